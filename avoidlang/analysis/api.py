@@ -6,11 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from avoidlang.analysis.assumptions import load_with_fit
-from avoidlang.analysis.evidence import ALPHA, MOST_SUBJECTS
 from avoidlang.analysis.journal import journal_path
-from avoidlang.analysis.power import Power, plan_power, run_power
+from avoidlang.analysis.power.assumptions import load_with_fit
+from avoidlang.analysis.power.experiments import run_power
+from avoidlang.analysis.power.plan import plan_power
+from avoidlang.analysis.power.tables import Power
 from avoidlang.analysis.sequential import Verdicts, judge_claims
+from avoidlang.analysis.standards import ALPHA, MOST_SUBJECTS
 from avoidlang.analysis.sweeps.grid import MOST_POINTS, read_grid
 from avoidlang.analysis.sweeps.running import run_sweep
 from avoidlang.analysis.sweeps.tables import Sweep

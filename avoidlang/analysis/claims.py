@@ -8,11 +8,12 @@ from functools import reduce
 import numpy as np
 import polars as pl
 
-from avoidlang.analysis import apa, estimates
+from avoidlang.analysis import estimates
+from avoidlang.analysis.arrays import Floats
 from avoidlang.analysis.estimates import Estimate, Sample
-from avoidlang.analysis.evidence import Standard
-from avoidlang.analysis.layout import Floats
 from avoidlang.analysis.scores import Score
+from avoidlang.analysis.standards import Standard
+from avoidlang.analysis.statistics import apa
 from avoidlang.protocol.claims import comparisons
 from avoidlang.protocol.expressions import Apply, Expr, Mean
 from avoidlang.protocol.model import Bindings, Claim, Protocol

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 
 from avoidlang.analysis.claims import Evidence, Judgement, claims_table
-from avoidlang.analysis.design import Rows, designs, measures_of, rows_of
-from avoidlang.analysis.evidence import ALPHA, Standard
 from avoidlang.analysis.scores import score_subjects, scores_in, subjects_in
-from avoidlang.analysis.statistics import Anova, anova_table, anovas_of, as_text, follow_up_table
+from avoidlang.analysis.standards import ALPHA, Standard
+from avoidlang.analysis.statistics.design import Rows, designs, measures_of, rows_of
+from avoidlang.analysis.statistics.effects import Anova, anova_table, anovas_of, as_text, follow_up_table
 from avoidlang.analysis.tidy import write_table
 from avoidlang.protocol.model import Protocol
 from avoidlang.results.result import Result

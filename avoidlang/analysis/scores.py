@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import polars as pl
 
-from avoidlang.analysis.layout import Floats, Ints, means_by
+from avoidlang.analysis.arrays import Floats, Ints, means_by
 from avoidlang.protocol.expressions import Expr, Mean, Selection
 from avoidlang.protocol.model import Claim, Protocol
 from avoidlang.results.tables import Tables, measure_values

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from avoidlang import __version__
 from avoidlang.analysis.journal import journal_path
-from avoidlang.analysis.power import Power
+from avoidlang.analysis.power.tables import Power
 from avoidlang.analysis.sweeps.tables import Sweep
 from avoidlang.cli.terminal import err, out, tasks
 from avoidlang.protocol.model import Protocol

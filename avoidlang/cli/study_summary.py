@@ -5,9 +5,9 @@ from itertools import groupby
 import numpy as np
 from rich.table import Table
 
-from avoidlang.analysis import apa
-from avoidlang.analysis.assumptions import ALL_ALIKE
-from avoidlang.analysis.power import TARGETS, Power
+from avoidlang.analysis.power.assumptions import ALL_ALIKE
+from avoidlang.analysis.power.tables import TARGETS, Power
+from avoidlang.analysis.statistics import apa
 from avoidlang.analysis.sweeps.tables import Sweep
 from avoidlang.cli.terminal import out
 from avoidlang.syntax.diagnostics import printable

@@ -3,7 +3,7 @@
 import polars as pl
 from rich.table import Table
 
-from avoidlang.analysis.design import measures_of
+from avoidlang.analysis.statistics.design import measures_of
 from avoidlang.cli.terminal import out
 from avoidlang.protocol.model import Protocol
 from avoidlang.results.tables import Tables, measure_column

@@ -19,7 +19,7 @@ from avoidlang.syntax.diagnostics import mistake, suggest
 
 if TYPE_CHECKING:
     from avoidlang.analysis.fitting.fit import Fit
-    from avoidlang.analysis.power import Power
+    from avoidlang.analysis.power.tables import Power
     from avoidlang.analysis.sweeps.tables import Sweep
 
 REPORT, FIGURES = "report.html", "figures"
@@ -27,7 +27,7 @@ REPORT, FIGURES = "report.html", "figures"
 
 def page_of(result: "Result | Sweep | Power | Fit") -> Page:
     if not isinstance(result, Result):
-        from avoidlang.analysis.power import Power
+        from avoidlang.analysis.power.tables import Power
         from avoidlang.analysis.sweeps.tables import Sweep
         from avoidlang.report.power import power_page
         from avoidlang.report.sweep import sweep_page

@@ -5,8 +5,8 @@ from itertools import groupby
 
 import numpy as np
 
-from avoidlang.analysis.assumptions import ALL_ALIKE
-from avoidlang.analysis.power import TARGETS, Power, Question
+from avoidlang.analysis.power.assumptions import ALL_ALIKE
+from avoidlang.analysis.power.tables import TARGETS, Power, Question
 from avoidlang.report.drawing.axes import Axis
 from avoidlang.report.drawing.figure import Figure, Panel
 from avoidlang.report.drawing.marks import Line, Mark, Rule

@@ -5,7 +5,7 @@ from itertools import combinations, groupby
 
 import numpy as np
 
-from avoidlang.analysis.layout import Floats, Ints, means_by
+from avoidlang.analysis.arrays import Floats, Ints, means_by
 from avoidlang.analysis.sweeps.grid import Varied
 from avoidlang.analysis.sweeps.summary import Curve
 from avoidlang.analysis.sweeps.tables import Sweep

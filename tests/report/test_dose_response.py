@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from report.reading import figure, marks, result_of
 from scipy.optimize import curve_fit
 
-from avoidlang.analysis.dose_response import fit_hill
+from avoidlang.analysis.statistics.dose_response import fit_hill
 from avoidlang.report.api import page_of
 from avoidlang.report.drawing.marks import Dots
 from avoidlang.report.page import Table

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
+from avoidlang.analysis.arrays import Floats
 from avoidlang.analysis.journal import open_journal
-from avoidlang.analysis.layout import Floats
 from avoidlang.analysis.pieces import subjects_per_piece, tables_by_batch
 from avoidlang.analysis.sweeps.grid import ORIGIN, Grid, Point
 from avoidlang.analysis.sweeps.summary import Summariser

@@ -6,11 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from avoidlang.analysis.arrays import Floats, means_by
 from avoidlang.analysis.claims import Evidence
-from avoidlang.analysis.design import measures_of
-from avoidlang.analysis.evidence import ALPHA, Standard
-from avoidlang.analysis.layout import Floats, level_name, means_by
 from avoidlang.analysis.scores import Score, score_subjects, scores_of
+from avoidlang.analysis.standards import ALPHA, Standard
+from avoidlang.analysis.statistics.design import measures_of
+from avoidlang.analysis.statistics.layout import level_name
 from avoidlang.protocol.expressions import Expr
 from avoidlang.protocol.model import Bindings, Protocol
 from avoidlang.protocol.overrides import read_quantity

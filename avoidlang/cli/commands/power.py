@@ -43,8 +43,9 @@ def command(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Find how many subjects each claim and each effect needs. Repeat the command to resume."""
-    from avoidlang.analysis.assumptions import load_with_fit
-    from avoidlang.analysis.power import plan_power, run_power
+    from avoidlang.analysis.power.assumptions import load_with_fit
+    from avoidlang.analysis.power.experiments import run_power
+    from avoidlang.analysis.power.plan import plan_power
     from avoidlang.cli.studies import conduct
     from avoidlang.cli.study_summary import show_power
 

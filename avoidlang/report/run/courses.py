@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from avoidlang.analysis.layout import Floats
+from avoidlang.analysis.arrays import Floats
 from avoidlang.report.run.arrangement import Dimension, Levels, dimensions_of, levels_of
 from avoidlang.report.run.digest import Digest
 from avoidlang.report.run.grids import Grid

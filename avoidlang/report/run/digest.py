@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import polars as pl
 
-from avoidlang.analysis.layout import Floats, Ints, means_by
+from avoidlang.analysis.arrays import Floats, Ints, means_by
 from avoidlang.protocol.model import Protocol
 from avoidlang.report.run.dosing import dose_factors
 from avoidlang.report.run.grids import Grid, coarse_grid, ends_of, fine_grid, session_grid

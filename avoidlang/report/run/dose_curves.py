@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from avoidlang.analysis.dose_response import HillFit, fit_hill
-from avoidlang.analysis.layout import means_by
+from avoidlang.analysis.arrays import means_by
+from avoidlang.analysis.statistics.dose_response import HillFit, fit_hill
 from avoidlang.report.drawing.axes import Axis, Floats, Stretch
 from avoidlang.report.drawing.figure import WIDTH, Panel
 from avoidlang.report.drawing.lettering import number

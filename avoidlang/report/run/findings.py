@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from avoidlang.analysis.claims import Judgement
 from avoidlang.analysis.findings import Findings
-from avoidlang.analysis.statistics import Anova
+from avoidlang.analysis.statistics.effects import Anova
 from avoidlang.report.markup import tag
 from avoidlang.report.page import Block, Section, Table, badge
 from avoidlang.report.run.digest import Digest

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from avoidlang.analysis import apa
+from avoidlang.analysis.statistics import apa
 from avoidlang.report.drawing.axes import Axis
 from avoidlang.report.drawing.figure import WIDTH, Figure, Panel
 from avoidlang.report.drawing.marks import Bars, Dots, Line, Mark

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from avoidlang.analysis.layout import Floats
+from avoidlang.analysis.arrays import Floats
 from avoidlang.engine import events
 from avoidlang.engine.simulation import Batch, Lives, Simulation
 from avoidlang.protocol.model import Cell, Protocol

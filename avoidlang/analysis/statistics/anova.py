@@ -15,7 +15,8 @@ from itertools import combinations
 import numpy as np
 from scipy.special import fdtrc
 
-from avoidlang.analysis.layout import Floats, Layout
+from avoidlang.analysis.arrays import Floats
+from avoidlang.analysis.statistics.layout import Layout
 
 # Scatter this small beside the values themselves is rounding error, not variation.
 ROUNDING = 1e-12

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from avoidlang.analysis.layout import Floats, Layout, lay_out
+from avoidlang.analysis.arrays import Floats
+from avoidlang.analysis.statistics.layout import Layout, lay_out
 from avoidlang.protocol.model import Phase, Protocol
 from avoidlang.results.tables import Tables, measure_column
 

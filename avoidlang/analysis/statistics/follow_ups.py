@@ -9,9 +9,10 @@ from itertools import combinations, product
 import numpy as np
 from scipy.special import stdtr
 
-from avoidlang.analysis import apa
-from avoidlang.analysis.anova import ROUNDING
-from avoidlang.analysis.layout import Floats, Layout, level_name
+from avoidlang.analysis.arrays import Floats
+from avoidlang.analysis.statistics import apa
+from avoidlang.analysis.statistics.anova import ROUNDING
+from avoidlang.analysis.statistics.layout import Layout, level_name
 
 
 @dataclass(frozen=True)

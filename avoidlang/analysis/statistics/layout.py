@@ -8,10 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+from avoidlang.analysis.arrays import Floats, Ints, means_by
 
 
 @dataclass(frozen=True)
@@ -67,15 +65,6 @@ def lay_out(
     for row, measure in zip(means, measures, strict=True):
         row[:] = means_by(cell, table[measure].cast(pl.Float64).to_numpy(), len(row))
     return layout, means.reshape(len(measures), len(subjects), *layout.condition_shape)
-
-
-def means_by(places: Ints, values: Floats, size: int) -> Floats:
-    """The mean of the known values at each place. Sums run in row order, so the last digit is repeatable."""
-    known = np.isfinite(values)
-    if not known.all():
-        places, values = places[known], values[known]
-    with np.errstate(invalid="ignore"):
-        return np.bincount(places, values, size) / np.bincount(places, minlength=size)
 
 
 def _crossed(table: pl.DataFrame, names: Sequence[str]) -> tuple[tuple[Factor, ...], Ints]:

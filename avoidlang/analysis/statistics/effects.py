@@ -7,12 +7,13 @@ from functools import cached_property
 
 import polars as pl
 
-from avoidlang.analysis import apa
-from avoidlang.analysis.anova import mixed_anova, why_undefined
-from avoidlang.analysis.design import Design
-from avoidlang.analysis.evidence import ALPHA
-from avoidlang.analysis.followups import FollowUp, follow_up
-from avoidlang.analysis.layout import Floats, Layout
+from avoidlang.analysis.arrays import Floats
+from avoidlang.analysis.standards import ALPHA
+from avoidlang.analysis.statistics import apa
+from avoidlang.analysis.statistics.anova import mixed_anova, why_undefined
+from avoidlang.analysis.statistics.design import Design
+from avoidlang.analysis.statistics.follow_ups import FollowUp, follow_up
+from avoidlang.analysis.statistics.layout import Layout
 
 _MOST_FOLLOW_UPS = 500  # of one effect; past this, nobody reads them and Bonferroni leaves them no power
 _NUMBERS = ("df1", "df2", "F", "p", "epsilon", "partial_eta_squared")

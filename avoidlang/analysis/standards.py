@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
+from avoidlang.analysis.arrays import Floats
 from avoidlang.analysis.estimates import Estimate, Sample
-from avoidlang.analysis.layout import Floats
 
 ALPHA = 0.05  # of one experiment's tests
 RISK = 0.005  # that adding subjects ends in a wrong verdict on one claim

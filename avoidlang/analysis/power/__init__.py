@@ -1,0 +1,1 @@
+"""How many subjects each claim and each effect needs."""

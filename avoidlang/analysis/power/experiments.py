@@ -1,0 +1,134 @@
+"""How often simulated experiments find each claim and each effect, by group size.
+
+Every experiment has subjects of its own. A smaller size uses the first of them, so the curves are smooth.
+"""
+
+import json
+import math
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from avoidlang.analysis.arrays import Floats
+from avoidlang.analysis.claims import Evidence
+from avoidlang.analysis.journal import open_journal
+from avoidlang.analysis.pieces import subjects_per_piece, tables_by_batch
+from avoidlang.analysis.power.plan import Plan
+from avoidlang.analysis.power.tables import Power, Question
+from avoidlang.analysis.scores import score_subjects, scores_in
+from avoidlang.analysis.standards import Standard
+from avoidlang.analysis.statistics.anova import mixed_anova
+from avoidlang.analysis.statistics.design import Design, designs, rows_of
+from avoidlang.analysis.statistics.layout import Layout
+from avoidlang.analysis.workers import Parcel, Progress, as_finished
+from avoidlang.engine.simulation import Simulation
+from avoidlang.protocol.model import Protocol
+from avoidlang.syntax.diagnostics import mistake
+
+
+def run_power(
+    protocol: Protocol,
+    plan: Plan,
+    *,
+    fit: Path | None = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    journal: Path | None = None,
+    progress: Progress | None = None,
+) -> Power:
+    """`progress` is told how many pieces are done, first of all those found in the `journal`."""
+    everyone, size = range(plan.experiments), max(1, subjects_per_piece(protocol) // plan.sizes[-1])
+    pieces = {str(first): everyone[first : first + size] for first in everyone[::size]}
+    with open_journal(journal) as kept:
+        saved = kept.read()
+        waiting, report = [name for name in pieces if name not in saved], progress or (lambda *_: None)
+        report(len(saved), len(pieces))
+        work = partial(_run_piece, Parcel(protocol), plan)
+        for index, answer in as_finished(work, [pieces[n] for n in waiting], jobs=jobs, cluster=cluster):
+            if answer == b"[]":
+                raise mistake(
+                    "there is nothing to find: no claims, and no groups or sessions to compare",
+                    None,
+                    "Write a claim under `expect`, or add a factor under `design`.",
+                )
+            saved[waiting[index]] = answer
+            kept.write(waiting[index], answer)
+            report(len(saved), len(pieces))
+    totals: dict[tuple[str, str, str, str], Floats] = {}
+    for key, counts in (entry for name in pieces for entry in json.loads(saved[name])):
+        totals[tuple(key)] = totals.get(tuple(key), 0) + np.array(counts, np.float64)
+    return Power(
+        protocol,
+        plan,
+        [Question(*key, counts / plan.experiments) for key, counts in totals.items() if key[0] != "spread"],
+        {
+            key[2:]: math.sqrt(sums[0] / sums[1])
+            for key, sums in totals.items()
+            if key[0] == "spread" and sums[1]
+        },
+        fit,
+    )
+
+
+def _run_piece(parcel: Parcel, plan: Plan, experiments: range) -> bytes:
+    """As JSON: what was tested, and how many of these experiments found it at each size."""
+    protocol, scores = parcel.protocol, scores_in(parcel.protocol.claims)
+    # Each experiment deals its subjects out to the counterbalance levels from the first.
+    turns = protocol.cells[-1].turn + 1
+    stride = math.ceil(plan.sizes[-1] / turns) * turns
+    simulation = Simulation(protocol, subjects=plan.experiments * stride)
+    positions = range(experiments.start * stride, experiments.stop * stride)
+    scored, rows = [], []
+    for tables, subjects in tables_by_batch(simulation, positions):
+        scored.append(score_subjects(protocol, scores, tables, subjects))
+        rows.append(rows_of(protocol, tables, plan.measures))
+
+    shape = (len(scores), simulation.groups, len(experiments), stride)
+    values = np.concatenate(scored, axis=1).reshape(shape).swapaxes(1, 2)
+    evidence = [Evidence(protocol, scores, values[..., :size]) for size in plan.sizes]
+    found: list[tuple[object, object]] = [
+        (
+            ("expect" if claim.expected else "unreproduced", claim.sentence, None, None),
+            [int((own.verdicts(claim, Standard(plan.alpha)) == 1).sum()) for own in evidence],
+        )
+        for claim in protocol.claims
+    ]
+    spreads: dict[object, object] = {}
+    for design in designs(protocol, rows, plan.measures):
+        layout = design.layout
+        experiment, rank = np.divmod((layout.subjects - 1) % simulation.subjects - positions.start, stride)
+        for measure, own in zip(design.measures, design.values, strict=True):
+            values = np.full(
+                (len(experiments), math.prod(layout.group_shape), stride, *own.shape[1:]), np.nan
+            )
+            values[experiment, layout.group, rank] = own
+            found += [
+                (("effect", name, measure, design.phase), n) for name, n in _effects(design, values, plan)
+            ]
+            spreads.setdefault(("spread", "", measure, design.phase), _scatter(values))
+    return json.dumps([*found, *spreads.items()] if found else []).encode()
+
+
+def _effects(design: Design, values: Floats, plan: Plan) -> Iterator[tuple[str, list[int]]]:
+    """From `values[experiment, group, position, *conditions]`. An undefined test finds nothing."""
+    if not (design.layout.between or design.layout.within):
+        return
+    counts = []
+    for size in plan.sizes:
+        group = np.repeat(np.arange(values.shape[1]), size)
+        layout = Layout(design.layout.between, design.layout.within, np.arange(len(group)), group)
+        tests = mixed_anova(layout, values[:, :, :size].reshape(len(values), len(group), *values.shape[3:]))
+        counts.append((tests.p < plan.alpha).sum(axis=0))
+    for effect, found in zip(tests.effects, np.transpose(counts).tolist(), strict=True):
+        if design.reports(effect):
+            yield ":".join(effect), found
+
+
+def _scatter(values: Floats) -> tuple[float, int]:
+    """The sum of squares of subjects' means about their groups' means, and its degrees of freedom."""
+    means = np.ma.masked_invalid(values.reshape(*values.shape[:3], -1).mean(axis=3))
+    return float(np.ma.filled((means.anom(axis=2) ** 2).sum(), 0)), int(
+        (means.count(axis=2) - 1).clip(0).sum()
+    )
