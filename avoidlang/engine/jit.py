@@ -39,7 +39,7 @@ on_slow_compile: list[Callable[[], None]] = []
 
 def kernel(function: Function) -> Function:
     """Compile a function that only other compiled functions may call: Python has no way in."""
-    return cast(Function, numba.njit(**_INNER, pipeline_class=CALLED_PART)(function))
+    return cast(Function, numba.njit(**_INNER, forceinline=False, pipeline_class=CALLED_PART)(function))
 
 
 def inline(function: Function) -> Function:
