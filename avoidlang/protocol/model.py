@@ -279,6 +279,10 @@ class Protocol:
             for turn, balance in crossed(self.counterbalances)
         )
 
+    @property
+    def groups(self) -> int:
+        return self.cells[-1].group + 1
+
     def labels(self, cell: Cell) -> dict[str, str]:
         return {f.name: f.levels[n].label for f, n in zip(self.between, cell.levels, strict=True)}
 
