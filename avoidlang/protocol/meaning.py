@@ -9,10 +9,18 @@ from avoidlang.protocol import expressions as x
 from avoidlang.protocol import limits
 from avoidlang.protocol import types as t
 from avoidlang.protocol.expressions import Expr, Range
-from avoidlang.protocol.names import CLOCKS, SECTIONS, TRUTHS, LimitError, Names
+from avoidlang.protocol.names import CLOCKS, SECTIONS, TRUTHS, Names
 from avoidlang.protocol.quantities import alike, arithmetic, bounded, convert, literal, quantity
 from avoidlang.protocol.types import Type
-from avoidlang.syntax.diagnostics import InputError, did_you_mean, listing, mistake, nearest, suggest
+from avoidlang.syntax.diagnostics import (
+    InputError,
+    LimitError,
+    did_you_mean,
+    listing,
+    mistake,
+    nearest,
+    suggest,
+)
 from avoidlang.syntax.document import Text
 from avoidlang.syntax.sentences import Phrase, parse
 from avoidlang.syntax.source import Span

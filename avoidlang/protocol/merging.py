@@ -2,9 +2,9 @@
 
 from avoidlang.protocol import limits
 from avoidlang.protocol.conforming import conform
-from avoidlang.protocol.names import LimitError, Names, setting_names
+from avoidlang.protocol.names import Names, setting_names
 from avoidlang.protocol.shapes import PROTOCOL, REMOVE
-from avoidlang.syntax.diagnostics import Diagnostic, listing, mistake, nearest, suggest
+from avoidlang.syntax.diagnostics import Diagnostic, LimitError, listing, mistake, nearest, suggest
 from avoidlang.syntax.document import Entry, Mapping, Node, Text, is_blank, read_yaml
 from avoidlang.syntax.source import Source, Span
 

@@ -79,6 +79,10 @@ class Machine:
     span: Span
     states: tuple[State, ...]
 
+    @cached_property
+    def actions(self) -> tuple[Action, ...]:
+        return tuple(action for state in self.states for rule in state.rules for action in rule.actions)
+
 
 @dataclass(frozen=True, eq=False)
 class Wait:
@@ -163,6 +167,12 @@ class Phase:
     condition: Expr | None
     until: Expr | None
     yokes: tuple[Yoke, ...]
+
+    @property
+    def machine_names(self) -> list[Expr]:
+        """The expressions that name its trial types and schedules."""
+        blocks = [item.what for item in self.run if isinstance(item.what, Block)]
+        return [part.trial for block in blocks for part in block.parts] + [e.thing for e in self.alongside]
 
 
 @dataclass(frozen=True, eq=False)
@@ -249,6 +259,19 @@ class Protocol:
         return self.factors + self.counterbalances
 
     @property
+    def for_each(self) -> tuple[Factor, ...]:
+        return tuple(phase.for_each for phase in self.phases if phase.for_each)
+
+    @property
+    def groups(self) -> int:
+        return self.cells[-1].group + 1
+
+    @property
+    def turns(self) -> int:
+        """The cells in each group."""
+        return self.cells[-1].turn + 1
+
+    @property
     def counts(self) -> tuple[str, ...]:
         return self.responses + self.counters + self.valued
 
@@ -256,7 +279,7 @@ class Protocol:
     def within(self) -> Mapping[str, tuple[str, ...]]:
         """Each `for each` column, with its labels."""
         labels: dict[str, dict[str, None]] = {}
-        for factor in (phase.for_each for phase in self.phases if phase.for_each):
+        for factor in self.for_each:
             labels.setdefault(factor.name, {}).update(dict.fromkeys(factor.labels))
         return {name: tuple(found) for name, found in labels.items()}
 

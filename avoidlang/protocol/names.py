@@ -11,7 +11,7 @@ from avoidlang.protocol import limits
 from avoidlang.protocol.expressions import Expr
 from avoidlang.protocol.learners import known_models
 from avoidlang.protocol.types import Type
-from avoidlang.syntax.diagnostics import Diagnostic, InputError, mistake
+from avoidlang.syntax.diagnostics import Diagnostic, InputError, LimitError, mistake
 from avoidlang.syntax.document import Entry, Items, Mapping, Node, Text
 from avoidlang.syntax.layout import cramped
 from avoidlang.syntax.sentences import Phrase, parse
@@ -54,13 +54,6 @@ _VALUES = ("parameter", "variable", "factor", "stimulus", "context")
 _COLUMN = re.compile(
     r"(?i)\b(?:sc\w+|co\w+|as)\s+(\w+)"
 )  # what a sentence that cannot be read may have defined
-
-
-class LimitError(InputError):
-    """A limit has been passed, so checking stops at once."""
-
-    def __init__(self, cause: str, span: Span | None, remedy: str) -> None:
-        super().__init__(Diagnostic(cause, span, remedy))
 
 
 @dataclass

@@ -38,7 +38,7 @@ def read_overrides(
             binding_path(protocol, name, origin),
             Text(str(value), whole(f"{origin} {name}", str(value))),
         )
-        for factor in (*protocol.between, *(phase.for_each for phase in protocol.phases if phase.for_each)):
+        for factor in protocol.between + protocol.for_each:
             if any(path in level.overrides for level in factor.levels):
                 cause = f"`{path}` cannot be varied from outside, because `{factor.name}` sets it"
                 raise mistake(
@@ -64,7 +64,7 @@ def read_overrides(
 
 def read_quantity(protocol: Protocol, text: str, origin: str = "an option") -> Expr:
     """One side of a claim, such as `avoidance[training, trials 41-50]`."""
-    factors = (*protocol.between, *(phase.for_each for phase in protocol.phases if phase.for_each))
+    factors = protocol.between + protocol.for_each
     return claim_reader(_binder(protocol), factors).text(Text(text, whole(origin, text)))
 
 

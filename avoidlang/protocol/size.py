@@ -1,5 +1,8 @@
-"""Roughly how much work one subject is, without running it."""
+"""Roughly how much work a run is, without running it, and whether that is within the limits."""
 
+from __future__ import annotations
+
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -7,8 +10,13 @@ from typing import Any
 
 from avoidlang.protocol import limits, uses
 from avoidlang.protocol.expressions import Apply, Bounded, Draw, Expr, Ref, Renewed, Steps
-from avoidlang.protocol.model import Block, Cell, Machine, Protocol, Wait
+from avoidlang.protocol.model import Bindings, Block, Cell, Machine, Protocol, Wait
 from avoidlang.protocol.scope import OPERATIONS, Scope
+from avoidlang.syntax.diagnostics import LimitError
+from avoidlang.syntax.source import Span
+
+# The steps allowed for a state that only a response, or nothing at all, can end.
+_UNTIMED_STEPS = 10.0
 
 
 @dataclass(frozen=True)
@@ -19,14 +27,47 @@ class Size:
     trials: float = 0
     steps: float = 0
 
-    def __add__(self, other: "Size") -> "Size":
+    def __add__(self, other: Size) -> Size:
         return Size(self.sessions + other.sessions, self.trials + other.trials, self.steps + other.steps)
 
+    def __mul__(self, times: float) -> Size:
+        return Size(self.sessions * times, self.trials * times, self.steps * times)
 
-def subject_size(protocol: Protocol, cell: Cell) -> Size:
-    return sum(
-        (stage_size(Scope(protocol, cell, stage, draw=typical_draw)) for stage in protocol.stages), Size()
-    )
+    @property
+    def rows(self) -> float:
+        return self.trials + self.sessions
+
+
+def subject_size(protocol: Protocol, cell: Cell, extra: Bindings | None = None) -> Size:
+    """Raises `InputError` if it is past the limits on one subject."""
+    life = Size()
+    for stage in protocol.stages:
+        life += stage_size(Scope(protocol, cell, stage, extra, typical_draw))
+        if excess := _excess(life, limits.STEPS, limits.SUBJECT_ROWS):
+            cause = f"by the end of `{stage.phase.name}`, each subject would have {excess}"
+            remedy = "Run fewer sessions or trials, lengthen `step`, or pass long waits with `skip`."
+            raise LimitError(cause, stage.phase.span, remedy)
+    return life
+
+
+def set_size(protocol: Protocol, extra: Bindings | None = None) -> Size:
+    """The work of one subject in each group, averaged over the counterbalance levels."""
+    lives = (subject_size(protocol, cell, extra) for cell in protocol.cells)
+    return sum(lives, Size()) * (1 / protocol.turns)
+
+
+def limit_run(size: Size, remedy: str, span: Span | None = None) -> None:
+    """Refuse a run, a sweep or a study whose subjects come to this size in all."""
+    if excess := _excess(size, limits.RUN_STEPS, limits.RUN_ROWS):
+        raise LimitError(f"all the subjects together would have {excess}", span, remedy)
+
+
+def _excess(size: Size, steps: int, rows: int) -> str | None:
+    if size.steps > steps:
+        return f"more than the limit of {steps:,} steps"
+    if size.rows > rows:
+        return f"more than the limit of {rows:,} trials and sessions"
+    return None
 
 
 def typical_draw(draw: Draw, args: Sequence[Any]) -> Any:
@@ -75,7 +116,7 @@ def typical(scope: Scope, expr: Expr) -> float:
             value = min(max(args[0], expr.range.low), expr.range.high)
         case _:
             value = args[0] if args else 1.0
-    return float(value) if abs(value) < float("inf") else 1.0
+    return float(value) if math.isfinite(value) else 1.0
 
 
 @lru_cache(maxsize=2 * limits.PARAMETERS)
@@ -100,8 +141,8 @@ def _longest(scope: Scope, machine: Machine) -> float:
             for action in rule.actions
             if action.leaves
         ]
-        exits = exits or [(10.0, "state", a.name) for rule in state.rules for a in rule.actions if a.leaves]
-        time, clock, following = min(exits, default=(10.0, "state", ""))
+        untimed = [action.name for rule in state.rules for action in rule.actions if action.leaves]
+        time, clock, following = min(exits, default=(_UNTIMED_STEPS, "state", min(untimed, default="")))
         total = total + time if clock == "state" else max(total, time)
         if following not in states:
             return max(total, 1.0)

@@ -23,7 +23,7 @@ def expressions(part: object) -> tuple[Expr, ...]:
 
 def actions(protocol: Protocol) -> Iterator[Action]:
     for machine in protocol.trials + protocol.schedules:
-        yield from (action for state in machine.states for rule in state.rules for action in rule.actions)
+        yield from machine.actions
     for phase in protocol.phases:
         yield from (item.what for item in phase.run if isinstance(item.what, Action))
 

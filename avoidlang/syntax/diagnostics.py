@@ -53,6 +53,14 @@ class InputError(Exception):
         return "\n\n".join(map(str, self.diagnostics))
 
 
+class LimitError(InputError):
+    """A limit has been passed, so checking stops at once."""
+
+    def __init__(self, cause: str, span: Span | None, remedy: str) -> None:
+        Exception.__init__(self, cause, span, remedy)  # so that it can be pickled back from a worker
+        self.diagnostics = (Diagnostic(cause, span, remedy),)
+
+
 def mistake(cause: str, span: Span | None, remedy: str, *related: tuple[str, Span]) -> InputError:
     return InputError(Diagnostic(cause, span, remedy, related=related))
 

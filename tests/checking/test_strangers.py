@@ -1,6 +1,7 @@
 """What a stranger's protocol cannot do: read other files, plant a formula, or use up the machine."""
 
 import json
+import pickle
 import subprocess
 import sys
 
@@ -9,6 +10,8 @@ import pytest
 from avoidlang.engine.events import BEHAVIOUR
 from avoidlang.engine.simulation import Simulation
 from avoidlang.protocol.loading import load, load_text
+from avoidlang.protocol.overrides import read_overrides
+from avoidlang.protocol.size import limit_run, set_size
 from avoidlang.results.result import simulate
 from avoidlang.syntax.diagnostics import InputError
 
@@ -256,3 +259,15 @@ def test_a_factor_named_like_a_column_of_the_events_keeps_its_levels():
     protocol = load_text(SMALL + "design: {factors: {value: [low, high]}}")
     events = simulate(Simulation(protocol, subjects=1, detail=BEHAVIOUR)).events
     assert set(events["value.level"]) == {"low", "high"} and events["value"].dtype.is_float()
+
+
+def test_sizes_follow_the_values_that_a_sweep_lays_over_the_file():
+    protocol = load("shuttle_box")
+    longer = read_overrides(protocol, {"phases.training.sessions": 3})
+    assert set_size(protocol, longer).trials == 380 + 2 * 50
+    with pytest.raises(InputError, match="each subject would have more than the limit") as refusal:
+        set_size(protocol, read_overrides(protocol, {"phases.test.sessions": 100_000, "step": "10 ms"}))
+    assert str(pickle.loads(pickle.dumps(refusal.value))) == str(refusal.value)
+    limit_run(set_size(protocol) * 2_000_000, "Run fewer.")
+    with pytest.raises(InputError, match="all the subjects together"):
+        limit_run(set_size(protocol) * 3_000_000, "Run fewer.")

@@ -24,7 +24,7 @@ def examine(protocol: Protocol, names: Names) -> None:
         "step" in problem.hides for problem in names.problems
     ):
         if not broken & {"document", "experiment"}:
-            work.limit_run(protocol)
+            work.limit_size(protocol)
         with names.part("numbers"):
             settle(protocol, names)
         if not broken & {"document", "design", "numbers"}:

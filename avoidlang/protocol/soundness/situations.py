@@ -54,7 +54,7 @@ class Situation:
     def actions(self) -> Iterator[Action]:
         yield from (item.what for item in self.items if isinstance(item.what, Action))
         for machine in self.machines:
-            yield from (action for state in machine.states for rule in state.rules for action in rule.actions)
+            yield from machine.actions
 
     def most_trials(self, item: Item) -> float:
         if not isinstance(block := item.what, Block):
@@ -74,7 +74,7 @@ class Situation:
 
 
 def scores(machine: Machine) -> bool:
-    return any(a.kind == "score" for state in machine.states for rule in state.rules for a in rule.actions)
+    return any(action.kind == "score" for action in machine.actions)
 
 
 def situations(protocol: Protocol) -> list[Situation]:

@@ -2,7 +2,7 @@
 
 from avoidlang.protocol import uses
 from avoidlang.protocol.expressions import Ref
-from avoidlang.protocol.model import Block, Protocol
+from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.names import Names
 from avoidlang.syntax.diagnostics import Diagnostic
 
@@ -10,11 +10,7 @@ from avoidlang.syntax.diagnostics import Diagnostic
 def note_unused(protocol: Protocol, names: Names) -> None:
     """Only in the file itself, since it may well leave out parts of one that it extends."""
     phases, document = protocol.phases, protocol.document
-    things = [
-        p.trial for phase in phases for i in phase.run if isinstance(i.what, Block) for p in i.what.parts
-    ]
-    things += [entry.thing for phase in phases for entry in phase.alongside]
-    run = {machine for thing in things for machine in uses.named_by(protocol, thing)}
+    run = {m for phase in phases for name in phase.machine_names for m in uses.named_by(protocol, name)}
     found = []
     for key, remedy in (
         ("trials", "Add `20 trials of {}` to a phase's `run`, or remove it."),
@@ -30,7 +26,7 @@ def note_unused(protocol: Protocol, names: Names) -> None:
         remedy = f"Add `give 1 mg/kg of {drug.name}` to a phase's `run`, or remove it."
         found.append((f"`{drug.name}` is never given", drug.span, remedy))
     read = _parameters_in_use(protocol)
-    for factor in (*protocol.factors, *(phase.for_each for phase in phases if phase.for_each)):
+    for factor in protocol.factors + protocol.for_each:
         if factor.name in protocol.parameters and factor.name not in read:
             remedy = "Write its name in place of the value that it should change."
             found.append((f"nothing uses `{factor.name}`, so its levels do not differ", factor.span, remedy))

@@ -2,10 +2,9 @@
 
 from avoidlang.protocol import limits, uses
 from avoidlang.protocol.expressions import Expr
-from avoidlang.protocol.model import Block, Protocol
-from avoidlang.protocol.scope import Scope
-from avoidlang.protocol.size import Size, stage_size, typical_draw
-from avoidlang.syntax.diagnostics import InputError, mistake
+from avoidlang.protocol.model import Protocol
+from avoidlang.protocol.size import limit_run, set_size
+from avoidlang.syntax.diagnostics import InputError, LimitError, mistake
 
 
 def limit_terms(protocol: Protocol) -> None:
@@ -22,8 +21,7 @@ def limit_terms(protocol: Protocol) -> None:
     standing += sum(_terms((claim.test,)) for claim in protocol.claims) // 4
     terms = standing * len(sizes)
     for phase in protocol.phases:
-        things = [p.trial for item in phase.run if isinstance(item.what, Block) for p in item.what.parts]
-        named = [uses.named_by(protocol, thing) for thing in things + [e.thing for e in phase.alongside]]
+        named = [uses.named_by(protocol, thing) for thing in phase.machine_names]
         each = standing + _terms(uses.expressions(phase)) + sum(map(len, named))
         each += sum(sizes[machine] for machine in set().union(*named))
         terms += each * len(protocol.cells) * (len(phase.for_each.levels) if phase.for_each else 1)
@@ -38,34 +36,12 @@ def _terms(exprs: tuple[Expr, ...]) -> int:
     return sum(1 for expr in exprs for _ in expr.walk())
 
 
-def limit_run(protocol: Protocol) -> None:
-    run, turns = Size(), protocol.cells[-1].turn + 1
-    for cell in protocol.cells:
-        life = Size()
-        for stage in protocol.stages:
-            try:
-                life += stage_size(Scope(protocol, cell, stage, draw=typical_draw))
-            except InputError:  # a number is out of range, which is reported with the others
-                return
-            if excess := _excess(life, 1, limits.STEPS, limits.SUBJECT_ROWS):
-                cause = f"by the end of `{stage.phase.name}`, each subject would have {excess}"
-                raise mistake(
-                    cause,
-                    stage.phase.span,
-                    "Run fewer sessions or trials, lengthen `step`, or pass long waits with `skip`.",
-                )
-        run += life
-        if excess := _excess(run, protocol.subjects / turns, limits.RUN_STEPS, limits.RUN_ROWS):
-            written = protocol.document.section("design").text("subjects")
-            span = written.span if written else protocol.phases[-1].span
-            raise mistake(
-                f"all the subjects together would have {excess}", span, "Run fewer subjects or groups."
-            )
-
-
-def _excess(size: Size, times: float, steps: int, rows: int) -> str:
-    if size.steps * times > steps:
-        return f"more than the limit of {steps:,} steps"
-    return f"more than the limit of {rows:,} trials and sessions" * (
-        (size.trials + size.sessions) * times > rows
-    )
+def limit_size(protocol: Protocol) -> None:
+    try:
+        size = set_size(protocol) * protocol.subjects
+    except LimitError:
+        raise
+    except InputError:  # a number is out of range, which is reported with the others
+        return
+    written = protocol.document.section("design").text("subjects")
+    limit_run(size, "Run fewer subjects or groups.", (written or protocol.phases[-1]).span)
