@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
-from typing import Any
 
 from avoidlang.protocol import limits
 from avoidlang.protocol import types as t
@@ -12,7 +11,7 @@ from avoidlang.protocol.expressions import Expr, Literal, Range, Ref, Renewed
 from avoidlang.protocol.learners import POSITIVE, SCRIPTED, Model, Setting, find_model, known_models
 from avoidlang.protocol.machines import RUNNING
 from avoidlang.protocol.meaning import Reader
-from avoidlang.protocol.model import Bindings, Memory
+from avoidlang.protocol.model import Bindings, Definitions, Memory
 from avoidlang.protocol.names import TRUTHS, Names
 from avoidlang.protocol.quantities import bounded
 from avoidlang.protocol.shapes import PHASE
@@ -95,6 +94,15 @@ class Binder:
             remedy = f"`{path}` is a key of a phase. Write it there, lined up with `run`."
         raise mistake(f"there is no parameter or setting named `{path}`", key.span, remedy)
 
+    def short_path(self, key: Text) -> str:
+        """The same, where a setting of the learner may go without `learner.`."""
+        setting = f"learner.{key.text}"
+        return (
+            setting
+            if setting in self.settings and not self.names.has("parameter", key.text)
+            else self.path(key)
+        )
+
     def read(self, path: str, text: Text, owner: str = "") -> Expr:
         """A value for a binding. Draws under one owner and path use the same stream."""
         if path == MODEL:
@@ -158,11 +166,10 @@ def _default(path: str, text: str) -> Text:
 
 def _parameter(names: Names, owner: str, text: Text, want: t.Type | None) -> Expr:
     phrase, each = parse(text, "value").parts
-    period = each.text.split()[-1].casefold() if each else ""
-    renewed = period in ("trial", "session")
+    renewed = _period(each) != "subject"
     allows = ["running"] if renewed else ["once", "stated"] if each else ["once"]
     expr = Reader(names, owner, "a parameter", frozenset(allows)).read(phrase, want)
-    return Renewed(expr.type, text.span, (expr,), period) if renewed else expr
+    return Renewed(expr.type, text.span, (expr,), _period(each)) if renewed else expr
 
 
 def read_parameters(names: Names, section: Mapping) -> None:
@@ -175,10 +182,10 @@ def read_parameters(names: Names, section: Mapping) -> None:
                 raise mistake(
                     f"`{name}` has no value", names.declared["parameter"][name], "Write one after the colon."
                 )
-            uses[name] = [word for word in _words(parse(text, "value")) if word in section.entries]
+            uses[name] = [word for word in _names_in(parse(text, "value")) if word in section.entries]
     order = list(uses)
     with names.attempt():
-        order = in_order(uses, names.declared.get("parameter", {}))
+        order = _in_order(uses, names.declared.get("parameter", {}))
     for name in order:
         with names.attempt():
             if name in uses and (text := section.text(name)):
@@ -194,40 +201,44 @@ def read_variables(names: Names, section: Mapping) -> tuple[Memory, ...]:
                 remedy = "Write one after the colon, such as `0` or `false`."
                 raise mistake(f"`{name}` has no starting value", names.declared["variable"][name], remedy)
             phrase, each = parse(text, "value").parts
-            start = Reader(names, f"variables.{name}", "a starting value", frozenset({"running"})).read(
-                phrase
-            )
-            variables.append(Memory(name, start, each.text.split()[-1].casefold() if each else "subject"))
+            reader = Reader(names, f"variables.{name}", "a starting value", frozenset({"running"}))
+            start = reader.read(phrase)
+            variables.append(Memory(name, start, _period(each)))
             names.types[name] = start.type
         names.types.setdefault(name, None)
     return tuple(variables)
 
 
-def in_order(uses: dict[str, list[str]], spans: dict[str, Span]) -> list[str]:
+def dependency_order(definitions: Definitions) -> list[str]:
+    """Each binding after those that it uses. Raises `InputError` if some use each other."""
+    uses: dict[str, list[str]] = {path: [] for path in definitions}
+    spans = {}
+    for path, exprs in definitions.items():
+        for expr in exprs:
+            if used := [part.name for part in expr.walk() if isinstance(part, Ref)]:
+                uses[path] += used
+                spans[path] = expr.span
+    return _in_order(uses, spans)
+
+
+def _in_order(uses: dict[str, list[str]], spans: dict[str, Span]) -> list[str]:
     try:
         return list(TopologicalSorter(uses).static_order())
     except CycleError as error:
         ring = [name for name in spans if name in error.args[1]]
-        cause = (
-            f"{listing(ring)} are defined by each other"
-            if len(ring) > 1
-            else f"`{ring[0]}` is defined by itself"
-        )
-        raise mistake(
-            cause,
-            spans[ring[0]],
-            "Write a plain value for one of them."
-            if len(ring) > 1
-            else "To build on a value, keep it under a second name.",
-        ) from None
+    if len(ring) == 1:
+        remedy = "To build on a value, keep it under a second name."
+        raise mistake(f"`{ring[0]}` is defined by itself", spans[ring[0]], remedy)
+    remedy = "Write a plain value for one of them."
+    raise mistake(f"{listing(ring)} are defined by each other", spans[ring[0]], remedy)
 
 
-def references(expr: Expr) -> list[str]:
-    return [part.name for part in expr.walk() if isinstance(part, Ref)]
-
-
-def _words(phrase: Any) -> list[str]:
-    if phrase is None:
-        return []
+def _names_in(phrase: Phrase) -> list[str]:
+    """Apart from those of functions."""
     parts = phrase.parts[1:] if phrase.kind == "call" else phrase.parts
-    return [phrase.text] if phrase.kind == "NAME" else [word for part in parts for word in _words(part)]
+    return [phrase.text] if phrase.kind == "NAME" else [name for p in parts if p for name in _names_in(p)]
+
+
+def _period(each: Phrase | None) -> str:
+    """Of `each trial`, `each session` or `each subject`, which is what holds if none is written."""
+    return each.text.split()[-1].casefold() if each else "subject"

@@ -8,10 +8,9 @@ from avoidlang.protocol.bindings import (
     RESPOND,
     STEP,
     Binder,
-    in_order,
+    dependency_order,
     read_parameters,
     read_variables,
-    references,
 )
 from avoidlang.protocol.bulk import limit_depth, limit_document, limit_names
 from avoidlang.protocol.claims import read_claims, read_measures
@@ -20,9 +19,10 @@ from avoidlang.protocol.expressions import Draw
 from avoidlang.protocol.learners import DEFAULT_MODEL, RESPONSE_TRAITS, STIMULUS_TRAITS
 from avoidlang.protocol.machines import declare_columns, read_machines
 from avoidlang.protocol.merging import resolve_like
-from avoidlang.protocol.model import Bindings, Drug, Factor, Protocol
+from avoidlang.protocol.model import Definitions, Drug, Protocol, gather_definitions
 from avoidlang.protocol.names import SECTIONS, Names, named, require_name
 from avoidlang.protocol.phases import declare_phase, implied_parameter, read_phase
+from avoidlang.protocol.shapes import CLAIMS
 from avoidlang.protocol.types import NUMBER
 from avoidlang.syntax.diagnostics import Diagnostic
 from avoidlang.syntax.document import Entry, Mapping, Text, words
@@ -34,6 +34,7 @@ DEFAULT_SUBJECTS = 20
 def build(name: str, document: Mapping, overridden: dict[str, Text], binder: Binder) -> Protocol:
     """Mistakes are added to `binder.names.problems`; the protocol is only sound if there are none."""
     names, plan = binder.names, document.section("design")
+    earlier_failures = names.failures
     _declare(names, document)
     with names.part("design"):
         bodies = _phase_bodies(names, document)
@@ -55,27 +56,19 @@ def build(name: str, document: Mapping, overridden: dict[str, Text], binder: Bin
     schedules = read_machines(names, document.section("schedules"), "schedule")
     with names.part("phases"):
         phases = tuple(read_phase(binder, phase, body, factors) for phase, body in bodies.items())
-    if names.failures:
+    if names.failures > earlier_failures:
         names.broken.add("experiment")
     within = tuple(phase.for_each for phase in phases if phase.for_each)
-    valued = _valued(
-        names, document, factors + balances + within, [p for phase in phases for p in phase.overrides]
-    )
+    definitions = gather_definitions(names.bindings, factors + balances, phases)
+    valued = _valued(names, document, definitions)
     measures = read_measures(names, document.section("measures"))
     claims = [
         claim
-        for key in ("expect", "unreproduced")
+        for key in CLAIMS
         for claim in read_claims(binder, document.section(key), factors + balances + within, key == "expect")
     ]
-    layers: list[Bindings] = [names.bindings, *(phase.overrides for phase in phases)]
-    layers += [level.overrides for factor in factors + balances + within for level in factor.levels]
-    uses: dict[str, list[str]] = {}
-    for layer in layers:
-        for path, expr in layer.items():
-            uses.setdefault(path, []).extend(references(expr))
-    spans = {path: expr.span for layer in layers for path, expr in layer.items() if references(expr)}
-    _claim_drawn_columns(names, layers)
-    limit_depth(layers, in_order(uses, spans))
+    _claim_drawn_columns(names, definitions)
+    limit_depth(definitions, dependency_order(definitions))
 
     def columns(kind: str) -> tuple[str, ...]:
         return tuple(column for column, (owner, _) in names.columns.items() if owner == kind)
@@ -101,7 +94,7 @@ def build(name: str, document: Mapping, overridden: dict[str, Text], binder: Bin
         phases=phases,
         models=binder.models,
         presets={model.name: binder.preset(model) for model in binder.models.values()},
-        script=tuple(path.removeprefix(RESPOND) for path in uses if path.startswith(RESPOND)),
+        script=tuple(path.removeprefix(RESPOND) for path in definitions if path.startswith(RESPOND)),
         subjects=_count(names, plan, "subjects", DEFAULT_SUBJECTS, 1, limits.SUBJECTS),
         seed=_count(names, plan, "seed", 0, 0, 2**64 - 1),
         factors=factors,
@@ -123,9 +116,8 @@ def _declare(names: Names, document: Mapping) -> None:
             continue
         with names.attempt(*words(node) if not isinstance(node, Mapping) else ()):
             for entry in named(node):
-                with names.attempt(
-                    entry.key.text, *words(entry.value) if kind in ("trial", "schedule") else ()
-                ):
+                defined = words(entry.value) if kind in ("trial", "schedule") else ()
+                with names.attempt(entry.key.text, *defined):
                     names.declare(kind, entry.key)
     limit_names(names)
     for machines in map(document.section, ("trials", "schedules")):
@@ -185,27 +177,26 @@ def _declare_results(names: Names, document: Mapping, bodies: dict[str, Mapping]
             declare_columns(names, run, "items")
 
 
-def _valued(
-    names: Names, document: Mapping, factors: tuple[Factor, ...], paths: list[str]
-) -> tuple[str, ...]:
-    """The stimuli that have a value anywhere."""
-    paths += [path for factor in factors for level in factor.levels for path in level.overrides]
+def _valued(names: Names, document: Mapping, definitions: Definitions) -> tuple[str, ...]:
+    """The stimuli that are given a value anywhere, over and above the default."""
     valued = []
     for name, span in names.declared.get("stimulus", {}).items():
-        if document.section("stimuli").section(name).text("value") or f"stimuli.{name}.value" in paths:
+        overridden = len(definitions.get(f"stimuli.{name}.value", ())) > 1
+        if overridden or document.section("stimuli").section(name).text("value"):
             valued.append(name)
             with names.attempt():
                 names.column(name, "stimulus", span, NUMBER)
     return tuple(valued)
 
 
-def _claim_drawn_columns(names: Names, layers: list[Bindings]) -> None:
+def _claim_drawn_columns(names: Names, definitions: Definitions) -> None:
     """What is drawn for each subject is reported, under its name or, if a factor has that, beside it."""
-    for name, expr in (binding for layer in layers for binding in layer.items()):
-        if any(isinstance(part, Draw) and part.once for part in expr.walk()):
-            factor = names.columns.get(name, ("",))[0] in ("factor", "`for each`")
-            with names.attempt():
-                names.column(f"{name}_drawn" if factor else name, "drawn parameter", expr.span)
+    for name, exprs in definitions.items():
+        for expr in exprs:
+            if any(isinstance(part, Draw) and part.once for part in expr.walk()):
+                factor = names.column_kind(name) in ("factor", "`for each`")
+                with names.attempt():
+                    names.column(f"{name}_drawn" if factor else name, "drawn parameter", expr.span)
 
 
 def _read_learner(binder: Binder, document: Mapping) -> None:
@@ -259,7 +250,5 @@ def _free(binder: Binder, document: Mapping) -> tuple[str, ...]:
     free = []
     for phrase in binder.names.phrases(document.get("fit"), "values"):
         with binder.names.attempt():
-            setting = f"learner.{phrase.text}"
-            known = not binder.names.has("parameter", phrase.text) and setting in binder.settings
-            free.append(setting if known else binder.path(Text(phrase.text, phrase.span)))
+            free.append(binder.short_path(Text(phrase.text, phrase.span)))
     return tuple(free)

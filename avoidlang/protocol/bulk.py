@@ -1,14 +1,14 @@
 """Refusing a protocol that is too big to read, before reading it."""
 
-from collections.abc import Sequence
+from contextlib import suppress
 from itertools import islice
 
 from avoidlang.protocol import limits
 from avoidlang.protocol.expressions import Expr, Ref
-from avoidlang.protocol.merging import resolve_like
-from avoidlang.protocol.model import Bindings
+from avoidlang.protocol.merging import COPIED, resolve_like
+from avoidlang.protocol.model import Definitions
 from avoidlang.protocol.names import SECTIONS, Names
-from avoidlang.syntax.diagnostics import mistake
+from avoidlang.syntax.diagnostics import InputError, mistake
 from avoidlang.syntax.document import FREE_TEXT, Mapping, Node, words
 
 _MOST = (
@@ -20,20 +20,20 @@ _MOST = (
     (("trial",), limits.STATES),
     (("phase",), limits.STAGES),
 )
-_COPIED = ("trial", "schedule", "phase")
 
 
 def limit_document(document: Mapping) -> None:
     """Count what `like` copies too, since a short file can make many copies of a long trial."""
     left, states = limits.WORDS, 0
-    nouns = {SECTIONS[noun]: noun for noun in _COPIED}
     for key, entry in document.entries.items():
         section = document.section(key)
-        for part in section if key in nouns else () if key in FREE_TEXT else (entry,):
+        if key in FREE_TEXT:
+            continue
+        for part in section if key in COPIED else (entry,):
             body: Node = part.value
-            if key in nouns:
-                with Names([]).attempt():
-                    body = resolve_like(section, part.key.text, nouns[key])
+            if key in COPIED:
+                with suppress(InputError):  # it is reported when the section is read
+                    body = resolve_like(section, part.key.text, COPIED[key])
                     states += len(body.entries) * (key != "phases")
             left -= 1 + sum(1 for _ in islice(words(body), left))
             if states > limits.STATES:
@@ -56,18 +56,14 @@ def limit_names(names: Names) -> None:
             raise mistake(cause, spans[most], "Split the experiment into several protocols.")
 
 
-def limit_depth(layers: Sequence[Bindings], order: list[str]) -> None:
+def limit_depth(definitions: Definitions, order: list[str]) -> None:
     """Values are worked out by recursion. `order` has each binding after those that it uses."""
     depths: dict[str, int] = {}
-    definitions: dict[str, list[Expr]] = {}
-    for layer in layers:
-        for name, expr in layer.items():
-            definitions.setdefault(name, []).append(expr)
 
     def depth(expr: Expr) -> int:
-        return 1 + (
-            depths.get(expr.name, 0) if isinstance(expr, Ref) else max(map(depth, expr.args), default=0)
-        )
+        if isinstance(expr, Ref):
+            return 1 + depths.get(expr.name, 0)
+        return 1 + max(map(depth, expr.args), default=0)
 
     for name in order:
         for expr in definitions.get(name, ()):

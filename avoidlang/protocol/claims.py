@@ -18,8 +18,9 @@ _COLUMNS = frozenset({"columns"})
 
 
 def read_measures(names: Names, section: Mapping) -> dict[str, Expr]:
-    measures = {}
+    measures, below = {}, set(section.entries)
     for entry in section:
+        below.remove(entry.key.text)
         with names.attempt(entry.key.text):
             require_name(entry.key)
             name = entry.key.text
@@ -27,13 +28,11 @@ def read_measures(names: Names, section: Mapping) -> dict[str, Expr]:
                 raise mistake(
                     f"`{name}` has no formula", entry.key.span, "Write one, such as `press per min`."
                 )
-            waiting = (word for word in words(text) if word in section.entries and word not in names.columns)
-            if (later := next(waiting, None)) and list(section.entries).index(later) > list(
-                section.entries
-            ).index(name):
-                raise mistake(
-                    f"the measure `{later}` is used above its own line", text.span, f"Move it above `{name}`."
-                )
+            if later := next(
+                (word for word in words(text) if word in below and word not in names.columns), None
+            ):
+                cause = f"the measure `{later}` is used above its own line"
+                raise mistake(cause, text.span, f"Move it above `{name}`.")
             expr = Reader(names, "measures", "a measure", _COLUMNS).text(text)
             if expr.type.kind not in ("number", "truth"):
                 raise unknown_column(names, parse(text, "value").parts[0])
@@ -143,11 +142,10 @@ class _Selector:
 
     def _same(self, path: str, value: Phrase, level: Expr) -> bool:
         try:
-            return identity(self.binder.read(path, Text(value.text, value.span), "claims.")) == identity(
-                level
-            )
+            written = self.binder.read(path, Text(value.text, value.span), "claims.")
         except InputError:
             return False
+        return identity(written) == identity(level)
 
 
 def _ranged(selection: Selection, selector: Phrase) -> Selection:

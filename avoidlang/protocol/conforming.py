@@ -3,10 +3,21 @@
 import re
 from dataclasses import replace
 
-from avoidlang.protocol.names import Names
+from avoidlang.protocol.mistakes import Mistakes
 from avoidlang.protocol.shapes import MACHINE, OVERRIDES, PROTOCOL, REMOVE, STATE, TRIGGERS, Shape
 from avoidlang.syntax.diagnostics import Diagnostic, mistake, nearest, suggest
-from avoidlang.syntax.document import FREE_TEXT, Entry, Items, Mapping, Node, Text, add_entry, is_blank, words
+from avoidlang.syntax.document import (
+    FREE_TEXT,
+    Entry,
+    Items,
+    Mapping,
+    Node,
+    Text,
+    add_entry,
+    is_blank,
+    texts,
+    words,
+)
 from avoidlang.syntax.layout import cramped
 
 _FORMS = {"text": "a single value", "list": "a list", "mapping": "indented `name: value` lines"}
@@ -30,9 +41,9 @@ _OTHER_WORDS = {
 }
 
 
-def conform(node: Mapping, problems: list[Diagnostic]) -> Mapping:
+def conform(node: Mapping, mistakes: Mistakes) -> Mapping:
     """The protocol with its keywords in lower case."""
-    return _Conformer(Names(problems)).keys(node, PROTOCOL, (), None)
+    return _Conformer(mistakes).keys(node, PROTOCOL, (), None)
 
 
 def _keyword(text: str, shape: Shape) -> str | None:
@@ -70,8 +81,8 @@ def _home(key: str, shape: Shape = PROTOCOL, section: str = "") -> str | None:
 
 
 class _Conformer:
-    def __init__(self, names: Names) -> None:
-        self.report, self.problems = names.report, names.problems
+    def __init__(self, mistakes: Mistakes) -> None:
+        self.report = mistakes.report
 
     def set_aside(self, entry: Entry, owners: tuple[str, ...], problem: Diagnostic) -> None:
         """`owners` may now seem to lack something."""
@@ -98,7 +109,7 @@ class _Conformer:
                 continue
             above, astray = (entry, inner), None
             value = self.value(Entry(key, entry.value), inner, (*path, key.text), shape)
-            add_entry(kept, Entry(key, value), self.problems)
+            self.report(*add_entry(kept, Entry(key, value)))
         return kept
 
     def respelt(self, entry: Entry, node: Mapping, shape: Shape, path: tuple[str, ...]) -> str | None:
@@ -151,7 +162,7 @@ class _Conformer:
         if isinstance(node, Items):
             if odd := next((item for item in node.items if not isinstance(item, Text)), None):
                 self.set_aside(entry, path[-2:], _odd_item(odd, shape, path))
-            return Items(tuple(i for i in node.items if isinstance(i, Text) and i.text), node.span)
+            return Items(tuple(texts(node)), node.span)
         if isinstance(node, Text):
             return node
         if shape is OVERRIDES:
@@ -166,7 +177,7 @@ class _Conformer:
             if isinstance(entry.value, Mapping):
                 self.flattened(entry.value, flat, f"{path}.")
             else:
-                add_entry(flat, Entry(Text(path, entry.key.span), entry.value), self.problems)
+                self.report(*add_entry(flat, Entry(Text(path, entry.key.span), entry.value)))
         return flat
 
 

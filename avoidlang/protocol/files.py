@@ -10,9 +10,9 @@ from pathlib import Path
 from avoidlang.protocol import limits
 from avoidlang.protocol.conforming import conform
 from avoidlang.protocol.merging import extend
-from avoidlang.protocol.names import Names
+from avoidlang.protocol.mistakes import Mistakes
 from avoidlang.shipped import LIBRARY
-from avoidlang.syntax.diagnostics import Diagnostic, InputError, did_you_mean, mistake
+from avoidlang.syntax.diagnostics import InputError, did_you_mean, mistake
 from avoidlang.syntax.document import Mapping, Text, read_yaml
 from avoidlang.syntax.layout import cramped
 from avoidlang.syntax.source import Source, Span
@@ -62,11 +62,11 @@ def _too_large(what: str, span: Span | None) -> InputError:
     return mistake(cause, span, "Use `like`, `sessions` and variables in place of copies.")
 
 
-def read_document(source: Source, path: Path | None, problems: list[Diagnostic]) -> Mapping:
+def read_document(source: Source, path: Path | None, mistakes: Mistakes) -> Mapping:
     """A protocol's tree, with everything that it extends merged in. With no path it extends only the library."""
     if (size := len(source.text)) > limits.FILE_BYTES:
         raise _too_large(f"`{source.name}`", None)
-    chain = [_tree(source, problems)]
+    chain = [_tree(source, mistakes)]
     project, seen = path and _project(path), [path and path.resolve()]
     while name := chain[-1].text("extends"):
         path = _base(name, path, project)
@@ -77,10 +77,10 @@ def read_document(source: Source, path: Path | None, problems: list[Diagnostic])
         base = _read_base(path, name)
         if (size := size + len(base.text)) > limits.FILE_BYTES:
             raise _too_large("with what it extends, this protocol", name.span)
-        chain.append(_tree(base, problems))
+        chain.append(_tree(base, mistakes))
     document = Mapping(chain[0].span)
     for tree in reversed(chain):
-        document = extend(document, tree, problems)
+        document = extend(document, tree, mistakes)
     return document
 
 
@@ -88,7 +88,9 @@ def files_read(path: Path) -> list[Path]:
     """The file and those that it extends, as far as they can be followed."""
     paths, project = [path], _project(path)
     with suppress(InputError):
-        while len(paths) <= limits.EXTENDS and (name := _tree(read_source(paths[-1]), []).text("extends")):
+        while len(paths) <= limits.EXTENDS and (
+            name := _tree(read_source(paths[-1]), Mistakes()).text("extends")
+        ):
             paths.append(_base(name, paths[-1], project))
     return paths
 
@@ -110,12 +112,12 @@ def _read_base(path: Path, name: Text) -> Source:
     return base
 
 
-def _tree(source: Source, problems: list[Diagnostic]) -> Mapping:
+def _tree(source: Source, mistakes: Mistakes) -> Mapping:
     if source.text.startswith("{\\rtf"):
         remedy = "Save it as plain text. In TextEdit, that is Format, then Make Plain Text."
         raise mistake("this file was saved as rich text", Span(source, 0, 5), remedy)
     node, found = read_yaml(source)
-    Names(problems).report(*found)
+    mistakes.report(*found)
     if not isinstance(node, Mapping):
         if problem := cramped(node.span):
             raise InputError(problem)
@@ -127,7 +129,7 @@ def _tree(source: Source, problems: list[Diagnostic]) -> Mapping:
         raise mistake(
             cause, version.span, "This avoidlang reads version 1. Upgrade it, or write `avoidlang: 1`."
         )
-    return conform(node, problems)
+    return conform(node, mistakes)
 
 
 def _spellings(folder: Path, name: str) -> Iterator[Path]:

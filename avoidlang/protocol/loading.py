@@ -14,6 +14,7 @@ from avoidlang.protocol.files import find, read_document, read_source
 from avoidlang.protocol.merging import override
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.names import Names
+from avoidlang.protocol.shapes import CLAIMS
 from avoidlang.protocol.soundness import examine
 from avoidlang.syntax import document as document_tree
 from avoidlang.syntax.diagnostics import Diagnostic, InputError, in_order
@@ -55,25 +56,24 @@ def check(source: Source, path: Path | None = None, overrides: Overrides | None 
 def _check(
     source: Source, path: Path | None, overrides: Overrides, spoilt: Sequence[tuple[str, Text]] = ()
 ) -> tuple[Checked, document_tree.Mapping | None]:
-    names, protocol, document = Names([]), None, None
-    problems = names.problems
+    names, protocol, document = Names(), None, None
     try:
-        document = read_document(source, path, problems)
+        document = read_document(source, path, names)
         overridden = {}
         for name, value in overrides.items():
-            document = override(document, name, _written(value), problems)
+            document = override(document, name, _written(value), names)
             overridden[name.removeprefix("parameters.")] = Text(name, whole("--set", name))
         for section, key in spoilt:
             del document.section(section).entries[key.text]
             cause = "this claim is left out: it is about something that `--set` has taken away"
-            problems.append(Diagnostic(cause, key.span, "To test it, run without `--set`.", "note"))
-        if any(problem.hides for problem in problems):
+            names.report(Diagnostic(cause, key.span, "To test it, run without `--set`.", "note"))
+        if any(problem.hides for problem in names.problems):
             names.broken.add("document")
         protocol = build(Path(source.name).stem, document, overridden, Binder(names))
         examine(protocol, names)
     except InputError as error:
-        problems += error.diagnostics
-    found = in_order([*problems, *islice(names.notes.values(), limits.MISTAKES)])
+        names.problems += error.diagnostics
+    found = in_order([*names.problems, *islice(names.notes.values(), limits.MISTAKES)])
     if protocol is None or any(problem.severity == "error" for problem in found):
         return Checked(None, tuple(problem for problem in found if problem.severity == "error")), document
     return Checked(replace(protocol, notes=found), found), document
@@ -84,7 +84,7 @@ def _claims_at(document: document_tree.Mapping, errors: Sequence[Diagnostic]) ->
     spans = [span for e in errors for span in (e.span, *(place for _, place in e.related)) if span]
     return [
         (section, claim.key)
-        for section in ("expect", "unreproduced")
+        for section in CLAIMS
         for claim in document.section(section)
         for text in [claim.value.span]
         if any(span.source is text.source and text.start <= span.start <= text.end for span in spans)

@@ -109,9 +109,8 @@ def _rule(reader: Reader, entry: document.Entry, states: list[str]) -> Rule:
     match trigger.kind:
         case "on":
             response, times = trigger.parts
-            if response.text in ("enter", "entry", "entering") and not reader.names.has(
-                "response", response.text
-            ):
+            declared = reader.names.has("response", response.text)
+            if not declared and response.text in ("enter", "entry", "entering"):
                 raise mistake("`on` is for responses", trigger.span, "Write just `enter`.")
             amount = times and reader.whole(times, "the number of times", 1, limits.STEPS)
             return replace(rule, response=reader.read(response, t.RESPONSE), amount=amount)
@@ -178,7 +177,8 @@ def read_action(reader: Reader, phrase: Phrase, states: list[str]) -> Action:
             value = reader.read(amount, _variable(names, name, kind))
         case "give":
             name = parts[1]
-            if reader.read(name, t.DRUG) and name.text not in names.of("drug"):
+            reader.read(name, t.DRUG)  # for its messages
+            if name.text not in names.of("drug"):
                 raise mistake("`give` needs a drug's own name", name.span, suggest("", names.of("drug")))
             value = bounded(reader.read(parts[0], t.DOSE), Range(0), "the dose")
         case "record":
@@ -222,8 +222,10 @@ def made_by(phrase: Phrase) -> list[str]:
 
 def declare_columns(names: Names, node: Node, start: str) -> None:
     """Make outcomes, counts and records known early: `mean(…)` may come before the rule that makes them."""
-    quiet = replace(names, problems=[], sites={}, draws={})
-    for phrase in quiet.phrases(node, start):
-        if made_by(phrase):
-            with suppress(InputError):
-                read_action(Reader(quiet, "", "", RUNNING | {"state"}), phrase.parts[0], [])
+    # Mistakes are reported, and draws are named, when the actions are read in their place.
+    reader = Reader(replace(names, sites={}, draws={}), "", "", RUNNING | {"state"})
+    for text in document.texts(node):
+        with suppress(InputError):
+            for phrase in filter(made_by, parse(text, start).parts):
+                with suppress(InputError):
+                    read_action(reader, phrase.parts[0], [])

@@ -9,7 +9,7 @@ from avoidlang.protocol import expressions as x
 from avoidlang.protocol import limits
 from avoidlang.protocol import types as t
 from avoidlang.protocol.expressions import Expr, Range
-from avoidlang.protocol.names import CLOCKS, SECTIONS, TRUTHS, Names
+from avoidlang.protocol.names import BUILT_IN, CLOCKS, SECTIONS, TRUTHS, Names
 from avoidlang.protocol.quantities import alike, arithmetic, bounded, convert, literal, quantity
 from avoidlang.protocol.types import Type
 from avoidlang.syntax.diagnostics import (
@@ -27,7 +27,6 @@ from avoidlang.syntax.source import Span
 
 _COMPARISONS = {"=": "==", "≤": "<=", "≥": ">=", "≠": "!="}
 _THINGS = (t.STIMULUS, t.CONTEXT, t.RESPONSE, t.TRIAL, t.SCHEDULE, t.DRUG)
-_BUILT_IN = (*CLOCKS, "phase", "step", "prediction", "true", "false")
 LISTS = ("one_of", "shuffled", "cycle")
 _DRAWS = ("chance", "uniform", "normal", "exponential", "vi", *LISTS)
 _ARGUMENTS = {
@@ -176,7 +175,7 @@ class Reader:
         if name in names.levels:
             return x.Ref(Type("level", of=name), span, (), f"@{name}")
         for kind in _THINGS:
-            if name in (labels := self._labels(kind)) and name not in _BUILT_IN:
+            if name in (labels := self._labels(kind)) and name not in BUILT_IN:
                 return self._thing(kind, labels.index(name), phrase)
         name = name.casefold()
         if name in TRUTHS and not (want and want.kind not in ("number", "truth")):
@@ -286,8 +285,10 @@ class Reader:
     def _refuse_percentage(self, *sides: Expr) -> None:
         for share, number in (sides, sides[::-1]):
             column = share.args[0] if isinstance(share, x.LastTrials) else share
-            named = isinstance(column, x.Column | x.Mean) and self.names.columns.get(column.name)
-            if named and named[0] == "outcome" and isinstance(number, x.Literal) and number.value > 1:
+            outcome = (
+                isinstance(column, x.Column | x.Mean) and self.names.column_kind(column.name) == "outcome"
+            )
+            if outcome and isinstance(number, x.Literal) and number.value > 1:
                 cause = f"`{share.span.text}` is a share of trials, so it is never more than 1"
                 raise mistake(cause, number.span, f"For a percentage, write `{number.span.text}%`.")
 
@@ -373,7 +374,7 @@ class Reader:
         if name == "mean":
             size = fixed.whole(last.parts[0], "the number of trials", 1, limits.WINDOW)
             return x.LastTrials(value.type, phrase.span, (value, size))
-        if self.names.columns.get(what.text, ("",))[0] not in ("response", "count", "stimulus"):
+        if self.names.column_kind(what.text) not in ("response", "count", "stimulus"):
             remedy = "Name a response, a count, or a stimulus with a value."
             raise mistake(f"`{what.text}` is not something that is counted", what.span, remedy)
         size = bounded(fixed.steps(last.parts[0], 1), Range(1, limits.WINDOW), "the number of steps")

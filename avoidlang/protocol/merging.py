@@ -2,38 +2,39 @@
 
 from avoidlang.protocol import limits
 from avoidlang.protocol.conforming import conform
-from avoidlang.protocol.names import Names, setting_names
-from avoidlang.protocol.shapes import PROTOCOL, REMOVE
+from avoidlang.protocol.mistakes import Mistakes
+from avoidlang.protocol.names import setting_names
+from avoidlang.protocol.shapes import CLAIMS, PROTOCOL, REMOVE
 from avoidlang.syntax.diagnostics import Diagnostic, LimitError, listing, mistake, nearest, suggest
 from avoidlang.syntax.document import Entry, Mapping, Node, Text, is_blank, read_yaml
 from avoidlang.syntax.source import Source, Span
 
-_NOT_INHERITED = ("expect", "unreproduced")
-_COPIED_FROM = ("trials", "schedules", "phases")
+# The sections whose parts can be `like` one another, with the word for one part.
+COPIED = {"trials": "trial", "schedules": "schedule", "phases": "phase"}
 
 
-def extend(base: Mapping, child: Mapping, problems: list[Diagnostic]) -> Mapping:
-    inherited = {key: entry for key, entry in base.entries.items() if key not in _NOT_INHERITED}
+def extend(base: Mapping, child: Mapping, mistakes: Mistakes) -> Mapping:
+    inherited = {key: entry for key, entry in base.entries.items() if key not in CLAIMS}
     own = {key: entry for key, entry in child.entries.items() if child.get(key) and key != "extends"}
-    merged = _merge(Mapping(base.span, inherited), Mapping(child.span, own), (), problems)
+    merged = _merge(Mapping(base.span, inherited), Mapping(child.span, own), (), mistakes)
     if phases := merged.entries.get("phases"):
-        merged.entries["phases"] = Entry(phases.key, _place(merged.section("phases"), problems))
+        merged.entries["phases"] = Entry(phases.key, _place(merged.section("phases"), mistakes))
     return merged
 
 
-def _merge(base: Mapping, child: Mapping, path: tuple[str, ...], problems: list[Diagnostic]) -> Mapping:
+def _merge(base: Mapping, child: Mapping, path: tuple[str, ...], mistakes: Mistakes) -> Mapping:
     merged = Mapping(child.span, dict(base.entries))
-    copies = len(path) == 2 and path[0] in _COPIED_FROM and (child.text("like") or base.text("like"))
+    copies = len(path) == 2 and path[0] in COPIED and (child.text("like") or base.text("like"))
     for key, entry in child.entries.items():
         # What `like` will bring is not here yet, so its removal waits.
         if _removes(entry.value) and not (copies and key != "like"):
             if merged.entries.pop(key, None) is None:
                 remedy = suggest(key, base.entries, if_none="Delete this line.")
                 cause = f"there is no `{key}` here to remove"
-                Names(problems).report(Diagnostic(cause, entry.key.span, remedy))
+                mistakes.report(Diagnostic(cause, entry.key.span, remedy))
         elif isinstance(entry.value, Mapping) and not (len(path) == 2 and path[0] in ("trials", "schedules")):
             merged.entries[key] = Entry(
-                entry.key, _merge(base.section(key), entry.value, (*path, key), problems)
+                entry.key, _merge(base.section(key), entry.value, (*path, key), mistakes)
             )
         else:
             merged.entries[key] = entry
@@ -44,7 +45,7 @@ def _removes(node: Node) -> bool:
     return isinstance(node, Text) and node.text == REMOVE
 
 
-def _place(phases: Mapping, problems: list[Diagnostic]) -> Mapping:
+def _place(phases: Mapping, mistakes: Mistakes) -> Mapping:
     order = list(phases.entries)
     for name in phases.entries:
         if before := phases.section(name).text("before"):
@@ -54,7 +55,7 @@ def _place(phases: Mapping, problems: list[Diagnostic]) -> Mapping:
                 order.insert(order.index(before.text), name)
             else:
                 remedy = suggest(before.text, (other for other in order if other != name))
-                Names(problems).report(
+                mistakes.report(
                     Diagnostic(f"there is no other phase named `{before.text}`", before.span, remedy)
                 )
     return Mapping(phases.span, {name: phases.entries[name] for name in order})
@@ -95,14 +96,14 @@ def resolve_like(section: Mapping, name: str, noun: str) -> Mapping:
     return Mapping(section.entries[name].key.span, entries)
 
 
-def override(document: Mapping, name: str, value: str, problems: list[Diagnostic]) -> Mapping:
+def override(document: Mapping, name: str, value: str, mistakes: Mistakes) -> Mapping:
     """The document with `--set name=value` applied."""
     source = Source("--set", f"{name}: {value}")
     key = Text(name, Span(source, 0, len(name)))
     if len(source.text) > limits.FILE_BYTES or name.count(".") > 8:
         raise mistake("this setting is too long", key.span, "Write it in the protocol.")
     written, found = read_yaml(source)
-    problems += found
+    mistakes.report(*found)
     entries = list(written) if isinstance(written, Mapping) else []
     if len(entries) != 1 or is_blank(node := entries[0].value):
         raise mistake(f"`{name}` needs one value", key.span, "Write it as NAME=VALUE.")
@@ -132,7 +133,7 @@ def override(document: Mapping, name: str, value: str, problems: list[Diagnostic
     for part in reversed(path):
         patch = Mapping(key.span, {part: Entry(Text(part, key.span), patch)})
     assert isinstance(patch, Mapping)
-    return _patch(document, conform(patch, problems), len(path))
+    return _patch(document, conform(patch, mistakes), len(path))
 
 
 def _patch(document: Mapping, patch: Mapping, depth: int) -> Mapping:

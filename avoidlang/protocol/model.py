@@ -6,7 +6,7 @@ Whatever a factor, a phase or a sweep can override is a *binding*, an expression
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
@@ -19,6 +19,7 @@ from avoidlang.syntax.diagnostics import Diagnostic
 from avoidlang.syntax.source import Span
 
 Bindings = Mapping[str, Expr]
+Definitions = Mapping[str, list[Expr]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -263,10 +264,6 @@ class Protocol:
         return tuple(phase.for_each for phase in self.phases if phase.for_each)
 
     @property
-    def groups(self) -> int:
-        return self.cells[-1].group + 1
-
-    @property
     def turns(self) -> int:
         """The cells in each group."""
         return self.cells[-1].turn + 1
@@ -310,16 +307,8 @@ class Protocol:
         return {f.name: f.levels[n].label for f, n in zip(self.between, cell.levels, strict=True)}
 
     @cached_property
-    def definitions(self) -> Mapping[str, list[Expr]]:
-        """Every expression that each binding has, in any group or phase."""
-        layers = [self.bindings, *(level.overrides for f in self.between for level in f.levels)]
-        layers += [phase.overrides for phase in self.phases]
-        layers += [stage.level.overrides for stage in self.stages if stage.level]
-        found: dict[str, list[Expr]] = {}
-        for layer in layers:
-            for name, expr in layer.items():
-                found.setdefault(name, []).append(expr)
-        return found
+    def definitions(self) -> Definitions:
+        return gather_definitions(self.bindings, self.between, self.phases)
 
     @cached_property
     def changing(self) -> tuple[str, ...]:
@@ -352,6 +341,18 @@ class Protocol:
                 if isinstance(part, Ref) and part.name not in seen:
                     seen.add(part.name)
                     waiting += self.definitions.get(part.name, ())
+
+
+def gather_definitions(bindings: Bindings, between: Sequence[Factor], phases: Sequence[Phase]) -> Definitions:
+    """Every expression that each binding has, in any group or phase."""
+    layers = [bindings, *(level.overrides for factor in between for level in factor.levels)]
+    layers += [phase.overrides for phase in phases]
+    layers += [level.overrides for phase in phases if phase.for_each for level in phase.for_each.levels]
+    found: dict[str, list[Expr]] = {}
+    for layer in layers:
+        for name, expr in layer.items():
+            found.setdefault(name, []).append(expr)
+    return found
 
 
 def _changes_itself(part: Expr) -> bool:

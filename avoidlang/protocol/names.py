@@ -1,18 +1,18 @@
-"""What the names in a protocol stand for, and the mistakes found so far."""
+"""What the names in a protocol stand for."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from avoidlang.protocol import limits
 from avoidlang.protocol.expressions import Expr
 from avoidlang.protocol.learners import known_models
+from avoidlang.protocol.mistakes import Mistakes
 from avoidlang.protocol.types import Type
 from avoidlang.syntax.diagnostics import Diagnostic, InputError, LimitError, mistake
-from avoidlang.syntax.document import Entry, Items, Mapping, Node, Text
+from avoidlang.syntax.document import Entry, Mapping, Node, Text, texts
 from avoidlang.syntax.layout import cramped
 from avoidlang.syntax.sentences import Phrase, parse
 from avoidlang.syntax.source import Span
@@ -31,97 +31,43 @@ SECTIONS = {
 CLOCKS = ("session", "trial", "phase_trial", "session_time", "trial_time", "state_time")
 # All but the first two are free to be names too.
 TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0, "on": 1.0, "off": 0.0}
-_RESERVED = {
-    *CLOCKS,
-    "true",
-    "false",
-    "phase",
-    "step",
-    "prediction",
-    "other",
-    "not",
-    "and",
-    "or",
-    "if",
-    "remove",
-}
+BUILT_IN = (*CLOCKS, "phase", "step", "prediction", "true", "false")
+_RESERVED = (*BUILT_IN, "other", "not", "and", "or", "if", "remove")
 _FIXED_COLUMNS = (
     *("subject", "phase", "session", "trial", "phase_trial", "trial_type", "outcome"),
     *("latency", "latency_s", "duration", "duration_s", "trials"),
 )
 # Kinds that a bare name in an expression can be, which therefore cannot share one.
 _VALUES = ("parameter", "variable", "factor", "stimulus", "context")
-_COLUMN = re.compile(
-    r"(?i)\b(?:sc\w+|co\w+|as)\s+(\w+)"
-)  # what a sentence that cannot be read may have defined
+# The outcome, count or record that a sentence which cannot be read may have defined.
+_COLUMN = re.compile(r"(?i)\b(?:sc\w+|co\w+|as)\s+(\w+)")
 
 
 @dataclass
-class Names:
-    problems: list[Diagnostic]
+class Names(Mistakes):
     declared: dict[str, dict[str, Span]] = field(default_factory=dict)  # by kind, in order
     types: dict[str, Type | None] = field(default_factory=dict)  # of parameters and variables; None if broken
     levels: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of factors that are not parameters
     columns: dict[str, tuple[str, Span]] = field(default_factory=dict)  # what each column of the tables is
     column_types: dict[str, Type] = field(default_factory=dict)  # of the columns that hold results
     bindings: dict[str, Expr] = field(default_factory=dict)
-    sites: dict[Span, str] = field(default_factory=dict)
-    draws: dict[str, int] = field(default_factory=dict)
-    notes: dict[object, Diagnostic] = field(default_factory=dict)
-    windows: int = 0
-    failures: int = 0
-    broken: set[str] = field(default_factory=set)  # the parts, named by `part`, that have a mistake
-
-    def report(self, *found: Diagnostic) -> None:
-        """Note each mistake once, though copies and groups repeat it."""
-        self.failures += not found or any(problem.severity == "error" for problem in found)
-        for problem in found:
-            if problem in self.problems:
-                self._hide(self.problems.index(problem), problem.hides)
-            elif problem.severity == "note":
-                self.notes.setdefault((problem.span, problem.cause), problem)
-            elif len(self.problems) >= limits.MISTAKES:
-                raise LimitError(
-                    f"checking stopped after {limits.MISTAKES} mistakes", None, "Fix these, and check again."
-                )
-            else:
-                self.problems.append(problem)
-
-    @contextmanager
-    def attempt(self, *defines: str) -> Iterator[None]:
-        """Note a mistake and carry on, so that one pass finds them all. Uses of `defines` are then not blamed."""
-        try:
-            yield
-        except LimitError:
-            raise
-        except InputError as error:
-            self.report(*error.diagnostics)
-            self._hide(-1, frozenset(defines))
-
-    @contextmanager
-    def part(self, name: str) -> Iterator[None]:
-        before = self.failures
-        yield
-        if self.failures > before:
-            self.broken.add(name)
-
-    def _hide(self, position: int, words: frozenset[str]) -> None:
-        if words and self.problems:
-            self.problems[position] = replace(
-                self.problems[position], hides=self.problems[position].hides | words
-            )
+    sites: dict[Span, str] = field(default_factory=dict)  # the name of each place that draws
+    draws: dict[str, int] = field(default_factory=dict)  # how many such places each owner has
+    windows: int = 0  # uses of `mean` and `count`
 
     def phrases(self, node: Node | None, start: str) -> Iterator[Phrase]:
         """The parts of a YAML list or a comma list, which mean the same."""
-        for text in node.items if isinstance(node, Items) else (node,):
-            if isinstance(text, Text) and text.text:
-                parts: tuple[Phrase, ...] = ()
-                with self.attempt(*_COLUMN.findall(text.text)):
-                    parts = parse(text, start).parts
-                yield from parts
+        for text in texts(node):
+            parts: tuple[Phrase, ...] = ()
+            with self.attempt(*_COLUMN.findall(text.text)):
+                parts = parse(text, start).parts
+            yield from parts
 
     def has(self, kind: str, name: str) -> bool:
         return name in self.declared.get(kind, ())
+
+    def column_kind(self, name: str) -> str | None:
+        return self.columns[name][0] if name in self.columns else None
 
     def of(self, kind: str) -> list[str]:
         return list(self.declared.get(kind, ()))
@@ -185,6 +131,5 @@ def named(node: Node | None) -> list[Entry]:
     """The entries of a mapping, or of a YAML list or a comma list that gives only the names."""
     if isinstance(node, Mapping):
         return list(node)
-    texts = [text for text in (node.items if isinstance(node, Items) else (node,)) if isinstance(text, Text)]
-    phrases = [phrase for text in texts if text.text for phrase in parse(text, "values").parts]
+    phrases = [phrase for text in texts(node) for phrase in parse(text, "values").parts]
     return [Entry(Text(p.text, p.span), Text("", p.span)) for p in phrases]

@@ -1,12 +1,13 @@
 """Values laid over a checked protocol without reading it again, as sweeps and fits need."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 
-from avoidlang.protocol.bindings import MODEL, Binder, in_order, references
+from avoidlang.protocol.bindings import MODEL, Binder, dependency_order
 from avoidlang.protocol.building import build
 from avoidlang.protocol.claims import claim_reader
-from avoidlang.protocol.expressions import Expr
+from avoidlang.protocol.expressions import Expr, Ref
 from avoidlang.protocol.learners import Setting
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.names import Names
@@ -17,10 +18,7 @@ from avoidlang.syntax.source import whole
 
 def binding_path(protocol: Protocol, name: str, origin: str = "an option") -> str:
     """The binding that a user's name stands for: a parameter, a dotted path, or a bare learner setting."""
-    binder = _binder(protocol)
-    if name not in protocol.parameters and f"learner.{name}" in binder.settings:
-        return f"learner.{name}"
-    return binder.path(Text(name, whole(origin, name)))
+    return _binder(protocol).short_path(Text(name, whole(origin, name)))
 
 
 def setting_of(protocol: Protocol, path: str) -> Setting | None:
@@ -32,34 +30,37 @@ def read_overrides(
     protocol: Protocol, values: Mapping[str, object], origin: str = "an option"
 ) -> dict[str, Expr]:
     """For `Simulation(extra=…)`. Types are checked here; ranges and whole steps, when the numbers are bound."""
-    binder, found = _binder(protocol), {}
+    shared, found = _binder(protocol), {}
     for name, value in values.items():
-        path, text = (
-            binding_path(protocol, name, origin),
-            Text(str(value), whole(f"{origin} {name}", str(value))),
-        )
-        for factor in protocol.between + protocol.for_each:
-            if any(path in level.overrides for level in factor.levels):
-                cause = f"`{path}` cannot be varied from outside, because `{factor.name}` sets it"
-                raise mistake(
-                    cause, factor.span, f"Drop the factor with `--set design.factors.{factor.name}=remove`."
-                )
-        # The same draw has the same stream whatever its numbers, so values can be compared subject by subject.
-        binder.names.sites.clear()
-        binder.names.draws.clear()
+        path = binding_path(protocol, name, origin)
+        _require_free(protocol, path)
+        text = Text(str(value), whole(f"{origin} {name}", str(value)))
+        # Each draw is its binding's first, so it has one stream whatever its numbers and whichever thread asks.
+        binder = replace(shared, names=replace(shared.names, sites={}, draws={}))
         if path == MODEL or not protocol.is_fixed(expr := binder.read(path, text)):
-            remedy = "Make it a factor, or change it with `--set`."
-            raise mistake(
-                f"this value for `{path}` changes more than the protocol's numbers", text.span, remedy
-            )
+            cause = f"this value for `{path}` changes more than the protocol's numbers"
+            raise mistake(cause, text.span, "Make it a factor, or change it with `--set`.")
         found[path] = expr
-    if any(map(references, found.values())):
-        uses = {
-            path: [r for e in exprs for r in references(e)] for path, exprs in protocol.definitions.items()
-        }
-        spans = {path: expr.span for path, expr in (dict(protocol.bindings) | found).items()}
-        in_order(uses | {path: references(expr) for path, expr in found.items()}, spans)
+    if any(isinstance(part, Ref) for expr in found.values() for part in expr.walk()):
+        definitions = dict(protocol.definitions)
+        for path, expr in found.items():  # it takes the place of the file's value, but not of a phase's
+            definitions[path] = [*(p.overrides[path] for p in protocol.phases if path in p.overrides), expr]
+        dependency_order(definitions)
     return found
+
+
+def _require_free(protocol: Protocol, path: str) -> None:
+    for factor in protocol.between + protocol.for_each:
+        if any(path in level.overrides for level in factor.levels):
+            cause = f"`{path}` cannot be varied from outside, because `{factor.name}` sets it"
+            if factor in protocol.for_each:
+                raise mistake(
+                    cause, factor.span, "Change the values in this `for each`, or vary something else."
+                )
+            kind = "factors" if factor in protocol.factors else "counterbalance"
+            raise mistake(
+                cause, factor.span, f"Drop the factor with `--set design.{kind}.{factor.name}=remove`."
+            )
 
 
 def read_quantity(protocol: Protocol, text: str, origin: str = "an option") -> Expr:
@@ -70,6 +71,6 @@ def read_quantity(protocol: Protocol, text: str, origin: str = "an option") -> E
 
 @lru_cache(maxsize=8)
 def _binder(protocol: Protocol) -> Binder:
-    binder = Binder(Names([]))
+    binder = Binder(Names())
     build(protocol.name, protocol.document, {}, binder)
     return binder

@@ -5,12 +5,11 @@ from itertools import product
 from typing import Any
 
 from avoidlang.protocol import limits, uses
-from avoidlang.protocol.bindings import RESPOND
-from avoidlang.protocol.expressions import Draw, Expr, LastTrials, Lately, Probe, Ref, Renewed, Steps
+from avoidlang.protocol.expressions import Draw, Expr, Ref, Steps
+from avoidlang.protocol.mistakes import Mistakes
 from avoidlang.protocol.model import Block, Item, Protocol
-from avoidlang.protocol.names import Names
 from avoidlang.protocol.scope import Drawer, Scope
-from avoidlang.syntax.diagnostics import Diagnostic, InputError, mistake
+from avoidlang.syntax.diagnostics import InputError, mistake
 
 
 def fixed_parts(protocol: Protocol, expr: Expr) -> Iterator[Expr]:
@@ -47,7 +46,7 @@ def extreme(high: bool) -> Drawer:
     return draw
 
 
-def settle(protocol: Protocol, names: Names) -> None:
+def settle(protocol: Protocol, mistakes: Mistakes) -> None:
     """Work out every number that the run will need, so that any that is out of range is found now."""
     drawn = any(
         isinstance(p, Draw) for exprs in protocol.definitions.values() for e in exprs for p in e.walk()
@@ -56,7 +55,7 @@ def settle(protocol: Protocol, names: Names) -> None:
     pending: dict[Expr, list[Expr]] = {}
     for cell, stage, high in product(protocol.cells, protocol.stages, (False, True)[: 1 + drawn]):
         scope = Scope(protocol, cell, stage, draw=extreme(high))
-        with names.attempt():
+        with mistakes.attempt():
             scope["step"]
             for expr in (*scope.bindings.values(), *(v.start for v in protocol.variables), *in_use(scope)):
                 parts = pending.get(expr)
@@ -69,7 +68,7 @@ def settle(protocol: Protocol, names: Names) -> None:
                     try:
                         scope.value(part)
                     except InputError as error:
-                        names.report(*error.diagnostics)
+                        mistakes.refuse(error)
                         pending[expr] = []
             for item in stage.phase.run if scope.may_hold(stage.phase.condition) else ():
                 if isinstance(item.what, Block) and item.what.longest_run and scope.may_hold(item.condition):
@@ -95,56 +94,3 @@ def ordered_mix(scope: Scope, item: Item) -> tuple[tuple[int, ...], int]:
         least = -(-most // (sum(counts) - most + 1))
         raise mistake(cause, item.span, f"Allow at most {least} in a row, or even out the counts.")
     return counts, longest
-
-
-def check_renewals(protocol: Protocol, names: Names) -> None:
-    """A parameter that is drawn again and again only has a value where its trial or session is running."""
-
-    def refuse(exprs: Sequence[Expr], periods: tuple[str, ...], place: str) -> None:
-        for use in (part for expr in exprs for part in expr.walk() if isinstance(part, Ref)):
-            if renewed := next(
-                (p for each, p in renewals.get(use.name, {}).items() if each in periods), None
-            ):
-                names.report(
-                    Diagnostic(
-                        f"`{use.name}` is drawn anew each {renewed.each}, so it cannot be used in {place}",
-                        use.span,
-                        "Use a parameter with one value, or write the draw where it is needed.",
-                        related=(("it is drawn here", renewed.span),),
-                    )
-                )
-
-    if not protocol.changing:
-        return
-    both = ("trial", "session")
-    renewals: dict[str, dict[str, Renewed]] = {}
-    for name in protocol.changing:
-        found = renewals[name] = {}
-        for part in (part for expr in protocol.definitions[name] for part in expr.walk()):
-            if isinstance(part, Ref | Renewed):
-                found |= renewals.get(part.name, {}) if isinstance(part, Ref) else {part.each: part}
-    for path, exprs in protocol.definitions.items():
-        if path not in protocol.parameters and not path.startswith(RESPOND):
-            refuse(exprs, both, f"`{path}`")
-    refuse(uses.expressions(protocol.schedules), ("trial",), "a schedule")
-    refuse(uses.expressions(protocol.phases), ("trial",), "a phase")
-    refuse([phase.condition for phase in protocol.phases if phase.condition], ("session",), "a phase's `if`")
-    refuse(list(protocol.measures.values()), both, "a measure")
-    refuse([claim.test for claim in protocol.claims], both, "a claim")
-    for variable in protocol.variables:
-        refuse(
-            [variable.start],
-            both[: ("trial", "session", "subject").index(variable.each)],
-            "this starting value",
-        )
-    for exprs in protocol.definitions.values():
-        refuse(
-            [e for e in exprs if isinstance(e, Renewed) and e.each == "session"],
-            ("trial",),
-            "a session's draw",
-        )
-    everything = uses.expressions((protocol.trials, protocol.schedules, protocol.phases))
-    sizes = (
-        part for expr in everything for part in expr.walk() if isinstance(part, Probe | LastTrials | Lately)
-    )
-    refuse([arg for part in sizes for arg in part.args], both, "these brackets")

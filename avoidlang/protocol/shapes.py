@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from avoidlang.protocol.learners import RESPONSE_TRAITS, STIMULUS_TRAITS, Setting
 
 REMOVE = "remove"
+CLAIMS = ("expect", "unreproduced")
 TRIGGERS = ("enter", "on", "after", "every", "when")
 
 

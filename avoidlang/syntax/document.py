@@ -20,7 +20,7 @@ from avoidlang.syntax.typography import plain_layout, require_visible
 MAX_DEPTH = 20
 MAX_NODES = 20_000
 FREE_TEXT = ("title", "source", "description")
-_NOTHING = ("~", "null")
+NOTHING = ("~", "null")
 _NUMBERED = re.compile(r" #\d((?! #\D).)*")  # the number in `Experiment #2` is no comment
 _WORD = re.compile(r"\w+|\S")
 
@@ -89,6 +89,12 @@ Node = Text | Items | Mapping
 
 def is_blank(node: Node) -> bool:
     return isinstance(node, Text) and not node.text
+
+
+def texts(node: Node | None) -> list[Text]:
+    """The items of a list, or a single value as a list of one. Blanks are left out."""
+    items = node.items if isinstance(node, Items) else (node,)
+    return [item for item in items if isinstance(item, Text) and item.text]
 
 
 def words(node: Node) -> Iterator[str]:
@@ -161,13 +167,13 @@ class _Reader:
         entries = [self.entry(*pair) for pair in zip(children[::2], children[1::2], strict=True)]
         mapping = Mapping(span)
         for entry in self.repaired(entries) if event.flow_style else entries:
-            add_entry(mapping, entry, self.problems)
+            self.problems += add_entry(mapping, entry)
         return mapping
 
     def entry(self, key: Node, value: Node) -> Entry:
         if not isinstance(key, Text):
             raise mistake("a name should come before this colon", key.span, "Remove the brackets.")
-        if isinstance(value, Text) and value.span.text in _NOTHING:
+        if isinstance(value, Text) and value.span.text in NOTHING:
             value = Text("", value.span)
         free = key.text.casefold() in FREE_TEXT and isinstance(value, Text) and value.span.text == value.text
         if free and (more := _NUMBERED.match(self.source.text, value.span.end)):
@@ -228,20 +234,14 @@ def _split_at_comma(span: Span, opening: str, closing: str) -> Diagnostic:
     )
 
 
-def add_entry(mapping: Mapping, entry: Entry, problems: list[Diagnostic]) -> None:
-    """A key that is there already is reported, and what is under it is set aside."""
+def add_entry(mapping: Mapping, entry: Entry) -> list[Diagnostic]:
+    """Returns the mistake if the key is there already. What is under it is then set aside."""
     first = mapping.entries.setdefault(entry.key.text, entry)
-    if first is not entry:
-        listed = isinstance(entry.value, Text) and re.match(
-            r"(?i)(on|after|every|when) |show|enter", first.key.text
-        )
-        remedy = "Keep one of them, or put what is under both in one place."
-        problems.append(
-            Diagnostic(
-                f"`{entry.key.text}` is written twice here",
-                entry.key.span,
-                "Keep one of them, or join the two on one line with a comma." if listed else remedy,
-                related=(("first written here", first.key.span),),
-                hides=frozenset({entry.key.text, *words(entry.value)}),
-            )
-        )
+    if first is entry:
+        return []
+    remedy = "Keep one of them, or put what is under both in one place."
+    if isinstance(entry.value, Text) and re.match(r"(?i)(on|after|every|when) |show|enter", first.key.text):
+        remedy = "Keep one of them, or join the two on one line with a comma."
+    cause, related = f"`{entry.key.text}` is written twice here", (("first written here", first.key.span),)
+    lost = frozenset({entry.key.text, *words(entry.value)})
+    return [Diagnostic(cause, entry.key.span, remedy, related=related, hides=lost)]

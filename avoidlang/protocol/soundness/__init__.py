@@ -3,37 +3,36 @@
 An error here is a proof. Whatever depends on the subject, on chance or on a variable is given the benefit of the doubt.
 """
 
+from avoidlang.protocol.mistakes import Mistakes
 from avoidlang.protocol.model import Protocol
-from avoidlang.protocol.names import Names
-from avoidlang.protocol.settling import check_renewals, settle
-from avoidlang.protocol.soundness import doses, selections, states, subjects, unused, work
+from avoidlang.protocol.settling import settle
+from avoidlang.protocol.soundness import doses, renewals, selections, states, subjects, unused, work
 from avoidlang.protocol.soundness.situations import situations
 
 
-def examine(protocol: Protocol, names: Names) -> None:
+def examine(protocol: Protocol, mistakes: Mistakes) -> None:
     """Each check runs unless a part that it relies on has a mistake, which would make it blame the wrong line."""
-    broken = names.broken
+    broken = mistakes.broken
     work.limit_terms(protocol)
-    with names.part("renewals"):
-        check_renewals(protocol, names)
-    subjects.check_intervals(protocol, names)
-    subjects.check_set_up(protocol, names)
-    selections.check_constants(protocol, names)
+    with mistakes.part("renewals"):
+        renewals.check_renewals(protocol, mistakes)
+    subjects.check_intervals(protocol, mistakes)
+    subjects.check_set_up(protocol, mistakes)
+    selections.check_constants(protocol, mistakes)
     found = []
-    if not broken & {"learner", "renewals"} and not any(
-        "step" in problem.hides for problem in names.problems
-    ):
+    has_step = not any("step" in problem.hides for problem in mistakes.problems)
+    if has_step and not broken & {"learner", "renewals"}:
         if not broken & {"document", "experiment"}:
             work.limit_size(protocol)
-        with names.part("numbers"):
-            settle(protocol, names)
+        with mistakes.part("numbers"):
+            settle(protocol, mistakes)
         if not broken & {"document", "design", "numbers"}:
             found = situations(protocol)
-    states.check_machines(protocol, found, names)
+    states.check_machines(protocol, found, mistakes)
     if found and "experiment" not in broken:
-        doses.check_doses(protocol, found, names)
-        subjects.check_yokes(protocol, found, names)
-        subjects.note_learner(protocol, found, names)
-        selections.check_claims(protocol, found, names)
-        selections.note_criteria(found, names)
-        unused.note_unused(protocol, names)
+        doses.check_doses(protocol, found, mistakes)
+        subjects.check_yokes(protocol, found, mistakes)
+        subjects.note_learner(protocol, found, mistakes)
+        selections.check_claims(protocol, found, mistakes)
+        selections.note_criteria(found, mistakes)
+        unused.note_unused(protocol, mistakes)

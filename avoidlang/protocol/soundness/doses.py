@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from itertools import groupby
 
+from avoidlang.protocol.mistakes import Mistakes
 from avoidlang.protocol.model import Action, Drug, Item, Protocol, Skip, Wait
-from avoidlang.protocol.names import Names
 from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.settling import extreme
 from avoidlang.protocol.soundness.situations import Situation
@@ -13,7 +13,7 @@ from avoidlang.syntax.diagnostics import Diagnostic
 from avoidlang.syntax.source import Span
 
 
-def check_doses(protocol: Protocol, situations: list[Situation], names: Names) -> None:
+def check_doses(protocol: Protocol, situations: list[Situation], mistakes: Mistakes) -> None:
     drugs = {drug.name: drug for drug in protocol.drugs}
     doses: dict[Span, Drug] = {}
     felt: set[Span] = set()
@@ -34,7 +34,7 @@ def check_doses(protocol: Protocol, situations: list[Situation], names: Names) -
             for problem in (*_piling_up(situation, drugs), *_overdoses(situation, drugs)):
                 found[problem.span] = problem
     found |= {span: _unfelt(span, drug) for span, drug in doses.items() if span not in felt}
-    names.report(*found.values())
+    mistakes.report(*found.values())
 
 
 def _unfelt(span: Span, drug: Drug) -> Diagnostic:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from avoidlang.protocol.expressions import Column, Draw, LastTrials, Mean, Ref
+from avoidlang.protocol.mistakes import Mistakes
 from avoidlang.protocol.model import Protocol
-from avoidlang.protocol.names import Names
 from avoidlang.protocol.soundness.situations import Situation
 from avoidlang.syntax.diagnostics import Diagnostic, listing
 from avoidlang.syntax.source import Span
@@ -13,18 +13,18 @@ from avoidlang.syntax.source import Span
 Sieve = tuple[Callable[[Situation], bool], Callable[[list[Situation]], tuple[str, str]]]
 
 
-def check_claims(protocol: Protocol, situations: list[Situation], names: Names) -> None:
+def check_claims(protocol: Protocol, situations: list[Situation], mistakes: Mistakes) -> None:
     for mean in (part for claim in protocol.claims for part in claim.test.walk() if isinstance(part, Mean)):
         left = situations
         for keep, explain in _sieves(protocol, mean):
             if not (kept := [situation for situation in left if keep(situation)]):
                 reason, remedy = explain(left)
-                names.report(Diagnostic(f"this selects nothing: {reason}", mean.span, remedy))
+                mistakes.report(Diagnostic(f"this selects nothing: {reason}", mean.span, remedy))
                 break
             left = kept
 
 
-def note_criteria(situations: list[Situation], names: Names) -> None:
+def note_criteria(situations: list[Situation], mistakes: Mistakes) -> None:
     """A mean over more trials than the phase has is never known, so its `until` is never met."""
     short: dict[Span, tuple[Situation, float] | None] = {}
     for situation in situations:
@@ -36,10 +36,10 @@ def note_criteria(situations: list[Situation], names: Names) -> None:
     for span, found in short.items():
         if found:
             cause = f"this is never known, because `{found[0].phase.name}` has only {found[1]:,.0f} trials"
-            names.report(Diagnostic(cause, span, "Look back over fewer trials, or add sessions.", "note"))
+            mistakes.report(Diagnostic(cause, span, "Look back over fewer trials, or add sessions.", "note"))
 
 
-def check_constants(protocol: Protocol, names: Names) -> None:
+def check_constants(protocol: Protocol, mistakes: Mistakes) -> None:
     """A claim compares means across groups and phases, so a parameter in it must be the same in all."""
     for use in (part for claim in protocol.claims for part in claim.test.walk() if isinstance(part, Ref)):
         for part in protocol.reach(use):
@@ -47,7 +47,7 @@ def check_constants(protocol: Protocol, names: Names) -> None:
             if varied or (isinstance(part, Draw) and part.once):
                 cause = f"`{use.span.text}` is not the same for every subject and phase"
                 remedy = "Write the number itself, or use it in a formula under `measures` and compare that."
-                names.report(Diagnostic(cause, use.span, remedy))
+                mistakes.report(Diagnostic(cause, use.span, remedy))
                 break
 
 

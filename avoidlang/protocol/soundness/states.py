@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from avoidlang.protocol import uses
 from avoidlang.protocol.expressions import Ref, Variable
+from avoidlang.protocol.mistakes import Mistakes
 from avoidlang.protocol.model import Block, Entry, Machine, Protocol, Rule, State
-from avoidlang.protocol.names import Names
 from avoidlang.protocol.soundness import endings
 from avoidlang.protocol.soundness.bounds import Bounds
 from avoidlang.protocol.soundness.flow import Explorer, Visit, reachable
@@ -21,9 +21,9 @@ from avoidlang.syntax.source import Span
 Verdicts = dict[Span, Diagnostic | None]
 
 
-def check_machines(protocol: Protocol, situations: list[Situation], names: Names) -> None:
+def check_machines(protocol: Protocol, situations: list[Situation], mistakes: Mistakes) -> None:
     nouns = dict.fromkeys(protocol.trials, "trial") | dict.fromkeys(protocol.schedules, "schedule")
-    sound = {m: noun for m, noun in nouns.items() if f"{noun} {m.name}" not in names.broken}
+    sound = {m: noun for m, noun in nouns.items() if f"{noun} {m.name}" not in mistakes.broken}
     dead: Verdicts = {}
     endless: dict[Machine, Diagnostic] = {}
     notes: dict[Span | None, Diagnostic] = {}
@@ -31,12 +31,12 @@ def check_machines(protocol: Protocol, situations: list[Situation], names: Names
         is_trial, bounds = sound[machine] == "trial", situation.bounds
         visits = Explorer(bounds, bounds, is_trial, blocked).explore(machine)
         if problem := endings.instant_loop(protocol, machine, visits):
-            names.report(problem)
+            mistakes.report(problem)
             del sound[machine]
             continue
         if (
             must_end
-            and "phases" not in names.broken
+            and "phases" not in mistakes.broken
             and (problem := endings.stuck(machine, visits, situation))
         ):
             endless.setdefault(machine, problem)
@@ -56,7 +56,7 @@ def check_machines(protocol: Protocol, situations: list[Situation], names: Names
     for machine, problem in endless.items():
         if not any(rule.span in blamed for state in machine.states for rule in state.rules):
             found.append(problem)
-    names.report(*{problem.span: problem for problem in found}.values(), *notes.values())
+    mistakes.report(*{problem.span: problem for problem in found}.values(), *notes.values())
 
 
 def _weigh(verdicts: Verdicts, span: Span, problem: Diagnostic | None) -> None:

@@ -3,14 +3,14 @@
 from itertools import groupby
 
 from avoidlang.protocol.expressions import Clock, Draw, Lately, Present, Ref
+from avoidlang.protocol.mistakes import Mistakes
 from avoidlang.protocol.model import Protocol, Wait
-from avoidlang.protocol.names import Names
 from avoidlang.protocol.soundness.situations import Situation
 from avoidlang.protocol.types import DURATION, show
 from avoidlang.syntax.diagnostics import Diagnostic
 
 
-def check_intervals(protocol: Protocol, names: Names) -> None:
+def check_intervals(protocol: Protocol, mistakes: Mistakes) -> None:
     """`iti: uniform(2 min, 4 min)` reads as a varying interval, but a parameter is drawn only once."""
     states = [state for machine in protocol.trials + protocol.schedules for state in machine.states]
     times = [r.amount for state in states for r in state.rules if r.amount and r.trigger != "on"]
@@ -24,12 +24,12 @@ def check_intervals(protocol: Protocol, names: Names) -> None:
             if any(isinstance(part, Draw) and part.once and not part.stated for part in definition.walk()):
                 cause = f"`{name}` is drawn only once for each subject, so this interval would never vary"
                 remedy = "Add `each trial` to draw it anew, or `each subject` if one value for life is meant."
-                names.report(
+                mistakes.report(
                     Diagnostic(cause, definition.span, remedy, related=(("it is used here", use.span),))
                 )
 
 
-def check_set_up(protocol: Protocol, names: Names) -> None:
+def check_set_up(protocol: Protocol, mistakes: Mistakes) -> None:
     """A phase's `if` is tested once as it starts, and its other conditions once as each session starts."""
     for phase in protocol.phases:
         entries = {"omit": phase.omit, "prevent": phase.prevent, "alongside": phase.alongside}
@@ -57,10 +57,10 @@ def check_set_up(protocol: Protocol, names: Names) -> None:
                     )
                 else:
                     continue
-                names.report(Diagnostic(cause, part.span, remedy))
+                mistakes.report(Diagnostic(cause, part.span, remedy))
 
 
-def check_yokes(protocol: Protocol, situations: list[Situation], names: Names) -> None:
+def check_yokes(protocol: Protocol, situations: list[Situation], mistakes: Mistakes) -> None:
     by_group = {(s.phase, frozenset(s.labels.items())): s for s in situations}
     found = {}
     for follower in situations:
@@ -77,10 +77,10 @@ def check_yokes(protocol: Protocol, situations: list[Situation], names: Names) -
         elif master.bounds.named("step") != follower.bounds.named("step"):
             cause = f"`{yoke.follower}` and `{yoke.master}` have different steps, so they cannot keep time"
             found[yoke.span] = Diagnostic(cause, yoke.span, "Give both the same `step`.")
-    names.report(*found.values())
+    mistakes.report(*found.values())
 
 
-def note_learner(protocol: Protocol, situations: list[Situation], names: Names) -> None:
+def note_learner(protocol: Protocol, situations: list[Situation], mistakes: Mistakes) -> None:
     found: dict[object, Diagnostic] = {}
     for _, own in groupby(situations, lambda situation: situation.cell):
         life = list(own)
@@ -103,7 +103,7 @@ def note_learner(protocol: Protocol, situations: list[Situation], names: Names) 
                 "It senses only what is shown, not deliveries or its own responses. Use `model: standard`."
             )
             found.setdefault((chosen, "inputs"), Diagnostic(cause, chosen, remedy, "note"))
-    names.report(*found.values())
+    mistakes.report(*found.values())
 
 
 def _is_monotonous(life: list[Situation]) -> bool:

@@ -2,12 +2,12 @@
 
 from avoidlang.protocol import uses
 from avoidlang.protocol.expressions import Ref
+from avoidlang.protocol.mistakes import Mistakes
 from avoidlang.protocol.model import Protocol
-from avoidlang.protocol.names import Names
 from avoidlang.syntax.diagnostics import Diagnostic
 
 
-def note_unused(protocol: Protocol, names: Names) -> None:
+def note_unused(protocol: Protocol, mistakes: Mistakes) -> None:
     """Only in the file itself, since it may well leave out parts of one that it extends."""
     phases, document = protocol.phases, protocol.document
     run = {m for phase in phases for name in phase.machine_names for m in uses.named_by(protocol, name)}
@@ -31,7 +31,7 @@ def note_unused(protocol: Protocol, names: Names) -> None:
             remedy = "Write its name in place of the value that it should change."
             found.append((f"nothing uses `{factor.name}`, so its levels do not differ", factor.span, remedy))
     own = document.span.source
-    names.report(
+    mistakes.report(
         *(Diagnostic(cause, span, remedy, "note") for cause, span, remedy in found if span.source is own)
     )
 

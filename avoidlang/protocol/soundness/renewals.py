@@ -1,0 +1,63 @@
+"""A parameter that is drawn again and again has a value only where its trial or session is running."""
+
+from collections.abc import Iterator, Sequence
+
+from avoidlang.protocol import uses
+from avoidlang.protocol.bindings import RESPOND
+from avoidlang.protocol.expressions import Expr, LastTrials, Lately, Probe, Ref, Renewed
+from avoidlang.protocol.mistakes import Mistakes
+from avoidlang.protocol.model import Protocol
+from avoidlang.syntax.diagnostics import Diagnostic
+
+_BOTH = ("trial", "session")
+_SHORTER_THAN = {"trial": (), "session": ("trial",), "subject": _BOTH}
+
+
+def check_renewals(protocol: Protocol, mistakes: Mistakes) -> None:
+    if not protocol.changing:
+        return
+    renewals = _renewals(protocol)
+    for exprs, periods, place in _places(protocol):
+        for use in (part for expr in exprs for part in expr.walk() if isinstance(part, Ref)):
+            if barred := [draw for each, draw in renewals.get(use.name, {}).items() if each in periods]:
+                cause = f"`{use.name}` is drawn anew each {barred[0].each}, so it cannot be used in {place}"
+                remedy = "Use a parameter with one value, or write the draw where it is needed."
+                related = (("it is drawn here", barred[0].span),)
+                mistakes.report(Diagnostic(cause, use.span, remedy, related=related))
+
+
+def _renewals(protocol: Protocol) -> dict[str, dict[str, Renewed]]:
+    """For each binding that changes, a draw that it depends on for each period."""
+    renewals: dict[str, dict[str, Renewed]] = {}
+    for name in protocol.changing:
+        found = renewals[name] = {}
+        for part in (part for expr in protocol.definitions[name] for part in expr.walk()):
+            if isinstance(part, Renewed):
+                found[part.each] = part
+            elif isinstance(part, Ref):
+                found |= renewals.get(part.name, {})
+    return renewals
+
+
+def _places(protocol: Protocol) -> Iterator[tuple[Sequence[Expr], tuple[str, ...], str]]:
+    """Expressions, the periods that they outlast, and what to call their place."""
+    for path, exprs in protocol.definitions.items():
+        if path not in protocol.parameters and not path.startswith(RESPOND):
+            yield exprs, _BOTH, f"`{path}`"
+    yield uses.expressions(protocol.schedules), ("trial",), "a schedule"
+    yield uses.expressions(protocol.phases), ("trial",), "a phase"
+    yield [phase.condition for phase in protocol.phases if phase.condition], ("session",), "a phase's `if`"
+    yield list(protocol.measures.values()), _BOTH, "a measure"
+    yield [claim.test for claim in protocol.claims], _BOTH, "a claim"
+    for variable in protocol.variables:
+        yield [variable.start], _SHORTER_THAN[variable.each], "this starting value"
+    for exprs in protocol.definitions.values():
+        yield (
+            [e for e in exprs if isinstance(e, Renewed) and e.each == "session"],
+            ("trial",),
+            "a session's draw",
+        )
+    for expr in uses.expressions((protocol.trials, protocol.schedules, protocol.phases)):
+        for part in expr.walk():
+            if isinstance(part, Probe | LastTrials | Lately):
+                yield part.args, _BOTH, "these brackets"
