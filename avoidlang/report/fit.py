@@ -9,7 +9,7 @@ from avoidlang.analysis.fitting.recovery import summarise
 from avoidlang.report.drawing.axes import Axis, Stretch
 from avoidlang.report.drawing.figure import Figure, Panel
 from avoidlang.report.drawing.lettering import number
-from avoidlang.report.drawing.marks import Dots, Line, Mark, Rule
+from avoidlang.report.drawing.marks import Dots, Guide, Line, Mark
 from avoidlang.report.drawing.style import GREY, Style, series_style
 from avoidlang.report.markup import tag
 from avoidlang.report.page import Block, Page, Section, Table, badge, listing
@@ -168,7 +168,10 @@ def _recovery(fit: Fit) -> list[Block]:
             panels.append(Panel(marks, Axis("Simulated value"), Axis(f"{name}, recovered")))
         else:
             low, high = (own[end].replace([math.inf, -math.inf], None) for end in ("lower", "upper"))
-            marks = [Rule(y=own["true"][0]), Dots(own["repeat"], own["estimate"], series_style(0), low, high)]
+            marks = [
+                Guide(y=own["true"][0]),
+                Dots(own["repeat"], own["estimate"], series_style(0), low, high),
+            ]
             panels.append(Panel(marks, Axis("Simulated data set", whole=True), Axis(f"{name}, recovered")))
     caption = (
         "Data sets of the same size and kind as the real one were simulated at the estimates, and fitted in the "

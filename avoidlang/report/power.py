@@ -9,7 +9,7 @@ from avoidlang.analysis.power.assumptions import ALL_ALIKE
 from avoidlang.analysis.power.tables import TARGETS, Power, Question
 from avoidlang.report.drawing.axes import Axis
 from avoidlang.report.drawing.figure import Figure, Panel
-from avoidlang.report.drawing.marks import Line, Mark, Rule
+from avoidlang.report.drawing.marks import Guide, Line, Mark
 from avoidlang.report.drawing.style import series_style
 from avoidlang.report.page import Block, Page, Section, Table, listing
 from avoidlang.sharing.bundle import bundle
@@ -67,7 +67,7 @@ def _topic(power: Power, topic: str, questions: Sequence[Question]) -> list[Bloc
     for first in range(0, min(len(questions), 5 * _MOST_LINES), _MOST_LINES):
         shown = questions[first : first + _MOST_LINES]
         key = [(question.label, series_style(number)) for number, question in enumerate(shown)]
-        marks: list[Mark] = [Rule(y=100 * target) for target in TARGETS]
+        marks: list[Mark] = [Guide(y=100 * target) for target in TARGETS]
         for question, (label, style) in zip(shown, key, strict=True):
             share = 100 * question.shares
             error = np.sqrt(share * (100 - share) / plan.experiments)

@@ -8,7 +8,7 @@ import pytest
 
 from avoidlang.report.drawing.axes import Axis, Stretch, span
 from avoidlang.report.drawing.figure import Figure, Panel
-from avoidlang.report.drawing.marks import Line, Note
+from avoidlang.report.drawing.marks import Line
 from avoidlang.report.drawing.style import PALETTE, series_style
 from avoidlang.report.page import Page, Section, Table
 
@@ -46,7 +46,7 @@ def test_a_run_of_colours_gets_steadily_lighter():
 def test_text_stays_text_everywhere():
     text = "\"><x-y a='1'>&\x01"
     axis = Axis(text, stretches=[Stretch(0, 1, text, text, text)])
-    panel = Panel([Line([0, 1], [0, 1], label=text), Note(0, 0, text)], axis, Axis(text, [text]), text)
+    panel = Panel([Line([0, 1], [0, 1], label=text)], axis, Axis(text, [text]), text)
     figure = Figure(text, text, text, [panel], key=[(text, series_style(0))], key_title=text)
     html = Page(text, [text], [Section(text, [figure, Table([text], [[text]], text, text)])]).html()
     assert "<x-y" not in html

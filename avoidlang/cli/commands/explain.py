@@ -37,8 +37,7 @@ def command(
 
 def _show(protocol: Protocol) -> None:
     from avoidlang.report.explain import diagrams, timelines
-    from avoidlang.report.explain.contents import machines
-    from avoidlang.report.explain.methods import methods
+    from avoidlang.report.explain.methods import machines, methods
 
     width = min(out.width, _WIDEST)
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from avoidlang.analysis.arrays import Floats
 from avoidlang.report.drawing.lettering import number
 
-Floats = NDArray[np.float64]
 Ticks = Sequence[tuple[float, str]]
 
 

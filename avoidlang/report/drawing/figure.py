@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 from markupsafe import Markup
 
-from avoidlang.report.drawing.axes import Axis, Floats
+from avoidlang.analysis.arrays import Floats
+from avoidlang.report.drawing.axes import Axis
 from avoidlang.report.drawing.frame import Frame
 from avoidlang.report.drawing.key import ColourBar, Key, draw_colour_bar, draw_key
 from avoidlang.report.drawing.lettering import SIZE
@@ -32,8 +33,8 @@ class Panel:
 
 @dataclass(frozen=True)
 class Figure:
-    """`name` is its file's name. `height` is of each panel's plot. With `share_y`, panels whose vertical axes
-    have the same title have the same scale."""
+    """`name` is its file's name. `height` is of each panel's plot. Panels whose vertical axes have the same
+    title have the same scale."""
 
     name: str
     title: str
@@ -45,7 +46,6 @@ class Figure:
     colour_bar: ColourBar | None = None
     height: float = 210
     width: float = WIDTH
-    share_y: bool = True
 
     def draw(self) -> tuple[Sequence[Markup], float]:
         """What is in the figure, and how far down it reaches."""
@@ -88,21 +88,20 @@ class Figure:
         )
 
     def _frames(self, width: float) -> list[Frame]:
-        own = [panel.values(1) for panel in self.panels]
         shared: dict[str, list[Floats]] = {}
-        for panel, values in zip(self.panels, own, strict=True):
-            shared.setdefault(panel.y.title, []).append(values)
+        for panel in self.panels:
+            shared.setdefault(panel.y.title, []).append(panel.values(1))
         lettered = 1 < len(self.panels) <= 26
         return [
             Frame(
                 panel.marks,
                 (panel.x, panel.values(0)),
-                (panel.y, np.concatenate(shared[panel.y.title]) if self.share_y else values),
+                (panel.y, np.concatenate(shared[panel.y.title])),
                 (chr(ord("A") + number) if lettered else "", panel.title),
                 width,
                 self.height,
             )
-            for number, (panel, values) in enumerate(zip(self.panels, own, strict=True))
+            for number, panel in enumerate(self.panels)
         ]
 
 

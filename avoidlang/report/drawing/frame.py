@@ -6,7 +6,8 @@ from itertools import groupby, pairwise
 
 from markupsafe import Markup
 
-from avoidlang.report.drawing.axes import Axis, Floats, Scale, Stretch, span
+from avoidlang.analysis.arrays import Floats
+from avoidlang.report.drawing.axes import Axis, Scale, Stretch, span
 from avoidlang.report.drawing.lettering import letter, shortened, width_of, wrapped
 from avoidlang.report.drawing.marks import Mark
 from avoidlang.report.drawing.style import GREY, INK

@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 from markupsafe import Markup
+from numpy.typing import NDArray
 
-from avoidlang.report.drawing.axes import Floats, Scale
+from avoidlang.analysis.arrays import Floats, Ints
+from avoidlang.report.drawing.axes import Scale
 from avoidlang.report.drawing.lettering import letter, width_of
-from avoidlang.report.drawing.style import GREY, PALE, SHAPES, Style, ink_on
+from avoidlang.report.drawing.style import GREY, INK, SHAPES, Style, ink_on
 from avoidlang.report.markup import tag
 
 Values = Any
@@ -139,7 +141,7 @@ class Bars(Series):
         path = "".join(f"M{a:g} {up.at(0):.1f}V{y:g}H{b:g}V{up.at(0):.1f}z" for a, b, y in corners)
         shade = 0.15 if style.hollow else 0.75
         bars = tag("path", d=Markup(path), fill=style.colour, fill_opacity=shade, stroke=style.colour)
-        return self._group(bars, self._error_bars(across(x), up, Style().colour))
+        return self._group(bars, self._error_bars(across(x), up, INK))
 
 
 @dataclass(frozen=True)
@@ -165,58 +167,37 @@ class Tiles(Mark):
 
 
 @dataclass(frozen=True)
-class Rule(Mark):
+class Guide(Mark):
     """A line right across the panel, at `x` or at `y`."""
 
     x: float | None = None
     y: float | None = None
-    label: str = ""
     style: Style = field(default_factory=lambda: Style(GREY, "3 3"))
 
     def reach(self) -> tuple[Sequence[Values], Sequence[Values]]:
         return (self.x,), (self.y,)
 
     def draw(self, across: Scale, up: Scale) -> Markup:
-        look = {"fill": self.style.colour, "font_size": 10.5}
         if self.y is None:
-            x = across.at(self.x or 0)
-            path, label = f"M{x:.1f} {up.start:g}V{up.end:g}", letter(x + 4, up.end + 9, self.label, "start")
+            path = f"M{across.at(self.x or 0):.1f} {up.start:g}V{up.end:g}"
         else:
-            y = up.at(self.y)
-            path = f"M{across.start:g} {y:.1f}H{across.end:g}"
-            label = letter(across.end, y - 4, self.label, "end")
-        line = tag("path", d=path, stroke=self.style.colour, stroke_dasharray=self.style.dash or None)
-        return tag("g", line, label if self.label else None, **look)
+            path = f"M{across.start:g} {up.at(self.y):.1f}H{across.end:g}"
+        return tag("path", d=path, stroke=self.style.colour, stroke_dasharray=self.style.dash or None)
 
 
 @dataclass(frozen=True)
 class Shade(Mark):
-    """Boxes from each `start` to its `end`, of the panel's full height unless `bottom` and `top` are given."""
+    """Boxes of the panel's full height, from each `start` to its `end`."""
 
     start: Values
     end: Values
-    colour: str = PALE
-    bottom: float = -np.inf
-    top: float = np.inf
+    colour: str
 
     def draw(self, across: Scale, up: Scale) -> Markup:
-        bottom, top = up.at(self.bottom), up.at(self.top)
+        bottom, top = up.start, up.end
         ends = _known(across(floats(self.start)), across(floats(self.end)))
         path = "".join(f"M{a:g} {bottom:.1f}V{top:.1f}h{max(b - a, 0.6):.1f}V{bottom:.1f}z" for a, b in ends)
         return tag("path", d=Markup(path), fill=self.colour) if path else Markup()
-
-
-@dataclass(frozen=True)
-class Note(Mark):
-    x: float
-    y: float
-    words: str
-    anchor: str = "middle"
-    colour: str = GREY
-
-    def draw(self, across: Scale, up: Scale) -> Markup:
-        x, y = across.at(self.x), up.at(self.y) + 3.7
-        return letter(x, y, self.words, self.anchor, fill=self.colour, font_size=10.5)
 
 
 def symbols(x: Floats, y: Floats, style: Style, size: float) -> Markup | None:
@@ -234,7 +215,7 @@ def _known(*columns: Floats) -> list[tuple[float, ...]]:
     return list(zip(*rows[:, np.isfinite(rows).all(axis=0)].tolist(), strict=True))
 
 
-def _runs(known: Any) -> list[Any]:
+def _runs(known: NDArray[np.bool_]) -> list[Ints]:
     """The positions in each unbroken stretch of known values."""
     places = np.flatnonzero(known)
     return np.split(places, np.flatnonzero(np.diff(places) > 1) + 1) if len(places) else []

@@ -1,8 +1,8 @@
 """The explanation as part of a page."""
 
-from avoidlang.protocol.model import Machine, Protocol
+from avoidlang.protocol.model import Protocol
 from avoidlang.report.explain import diagrams, timelines
-from avoidlang.report.explain.methods import methods
+from avoidlang.report.explain.methods import machines, methods
 from avoidlang.report.page import Block, Page, Section, Table, listing
 
 _MOST_DIAGRAMS = 24
@@ -27,10 +27,6 @@ def method_blocks(protocol: Protocol) -> list[Block]:
         for number, (noun, machine) in enumerate(machines(protocol))
     ]
     return [*blocks, Section("State diagrams", drawn)]
-
-
-def machines(protocol: Protocol) -> list[tuple[str, Machine]]:
-    return [("trial", own) for own in protocol.trials] + [("schedule", own) for own in protocol.schedules]
 
 
 def explanation_page(protocol: Protocol) -> Page:

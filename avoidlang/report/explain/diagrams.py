@@ -10,6 +10,7 @@ from avoidlang.report.drawing.figure import WIDTH, Sketch
 from avoidlang.report.drawing.lettering import letter, width_of, wrapped
 from avoidlang.report.drawing.style import GREY, INK, PALE, PALETTE
 from avoidlang.report.markup import tag
+from avoidlang.report.wording import one_line
 
 MOST_STATES = 40
 _LEFT, _LINE, _GAP, _WIDEST = 34.0, 17.0, 16.0, 520.0
@@ -23,19 +24,17 @@ class _Row:
 
 
 def _rows(state: State) -> Iterator[_Row]:
-    def tidy(text: str) -> str:
-        return " ".join(text.split())
-
     for key in ("show", "prevent", "pause"):
         if entries := getattr(state, key):
-            yield _Row(f"{key}: {', '.join(tidy(entry.span.text) for entry in entries)}")
+            yield _Row(f"{key}: {', '.join(one_line(entry.span.text) for entry in entries)}")
     for rule in state.rules:
         actions = [
-            tidy(action.span.text) + (f" if {tidy(action.condition.span.text)}" if action.condition else "")
+            one_line(action.span.text)
+            + (f" if {one_line(action.condition.span.text)}" if action.condition else "")
             for action in rule.actions
             if not action.leaves or action.condition
         ]
-        words = tidy(rule.span.text).strip("\"'") + f": {', '.join(actions)}" * bool(actions)
+        words = one_line(rule.span.text).strip("\"'") + f": {', '.join(actions)}" * bool(actions)
         yield _Row(words, tuple(action.name for action in rule.actions if action.leaves))
 
 

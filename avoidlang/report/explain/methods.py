@@ -10,7 +10,8 @@ from avoidlang.protocol.model import Bindings, Protocol
 from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.size import Size, stage_size, typical, typical_draw
 from avoidlang.protocol.wording import rough_duration
-from avoidlang.report.explain.prose import Prose, counted, sentence, series
+from avoidlang.report.explain.prose import Prose
+from avoidlang.report.wording import capitalised, counted, drug_target, one_line, series
 from avoidlang.sharing.bundle import preset_values
 
 # For the estimate of a run's cost: typical figures for one core.
@@ -33,11 +34,12 @@ class Passage:
 
 def methods(protocol: Protocol) -> list[Passage]:
     prose = Prose(protocol)
-    machines = [("trial", m) for m in protocol.trials] + [("schedule", m) for m in protocol.schedules]
     passages = [
         Passage("Subjects and design", [_design(prose)]),
         Passage("Apparatus", [_apparatus(prose)]),
-        Passage("Trials and schedules", [words for own in machines for words in _machine(prose, *own)]),
+        Passage(
+            "Trials and schedules", [words for own in machines(protocol) for words in _machine(prose, *own)]
+        ),
         Passage("Drugs", [_drug(prose, drug) for drug in protocol.drugs]),
         Passage("Procedure", [_phase(prose, phase) for phase in protocol.phases]),
         Passage("Measures", [words] if (words := _measures(prose)) else []),
@@ -47,8 +49,13 @@ def methods(protocol: Protocol) -> list[Passage]:
     return [passage for passage in passages if passage.paragraphs]
 
 
-def _sentences(parts: Iterator[str] | list[str]) -> str:
-    return " ".join(sentence(part) for part in parts if part)
+def machines(protocol: Protocol) -> list[tuple[str, model.Machine]]:
+    """Each with the noun for its kind."""
+    return [("trial", own) for own in protocol.trials] + [("schedule", own) for own in protocol.schedules]
+
+
+def _sentences(parts: list[str]) -> str:
+    return " ".join(f"{capitalised(part)}." for part in parts if part)
 
 
 def _overrides(prose: Prose, overrides: Bindings) -> str:
@@ -57,10 +64,10 @@ def _overrides(prose: Prose, overrides: Bindings) -> str:
 
 def _design(prose: Prose) -> str:
     protocol = prose.protocol
-    groups, each = protocol.cells[-1].group + 1, counted(f"{protocol.subjects:,}", "simulated subject")
-    parts = [
-        f"the experiment has {f'{groups} groups, each of ' if groups > 1 else ''}{each} (seed {protocol.seed})"
-    ]
+    size = counted(protocol.subjects, "simulated subject")
+    if protocol.groups > 1:
+        size = f"{protocol.groups:,} groups, each of {size}"
+    parts = [f"the experiment has {size} (seed {protocol.seed})"]
     for factors, words in (
         (protocol.factors, "the groups differ in {}: {}"),
         (protocol.counterbalances, "within each group, {} is counterbalanced: {}"),
@@ -129,7 +136,7 @@ def _machine(prose: Prose, noun: str, machine: model.Machine) -> Iterator[str]:
     subject = f"{'each' if noun == 'trial' else 'the'} {machine.name} {noun}"
     for state in machine.states:
         lists = ((state.show, "on"), (state.prevent, "prevented"), (state.pause, "paused"))
-        facts = [f"{prose.entries(own)} {'are' if own[1:] else 'is'} {verb}" for own, verb in lists if own]
+        facts = [prose.stated(own, verb) for own, verb in lists if own]
         opening = (
             f"{subject} starts in the state {state.name}, where"
             if state is machine.states[0]
@@ -151,14 +158,10 @@ def _drug(prose: Prose, drug: model.Drug) -> str:
     def number(name: str) -> str:
         return prose.setting(prose.protocol.bindings[f"drugs.{drug.name}.{name}"])
 
-    def target(path: str) -> str:
-        words = path.split(".")
-        return words[1] if len(words) == 2 else f"the {words[2]} of {words[1]}"
-
     effects = [
         f"{verb} {series(own)} (by a factor of 1 {symbol} E)"
         for verb, symbol, sign in (("weakens", "−", -1), ("strengthens", "+", 1))
-        if (own := [target(path) for path, direction in drug.targets.items() if direction == sign])
+        if (own := [drug_target(path) for path, direction in drug.targets.items() if direction == sign])
     ]
     absorbed = number("absorption_half_life")
     return _sentences(
@@ -221,10 +224,10 @@ def _phase(prose: Prose, phase: model.Phase) -> str:
             f"throughout, the {prose.entries(phase.alongside)} schedule{'s run' if phase.alongside[1:] else ' runs'}"
         )
     for entries, verb in ((phase.omit, "omitted"), (phase.prevent, "prevented")):
-        parts.append(
-            f"in this phase {prose.entries(entries)} {'are' if entries[1:] else 'is'} {verb}" * bool(entries)
-        )
-    parts.append(f"in this phase {_overrides(prose, phase.overrides)}" * bool(phase.overrides))
+        if entries:
+            parts.append(f"in this phase {prose.stated(entries, verb)}")
+    if phase.overrides:
+        parts.append(f"in this phase {_overrides(prose, phase.overrides)}")
     for yoke in phase.yokes:
         gets = f"its {series(yoke.only)}" if yoke.only else "all its stimuli"
         parts.append(
@@ -239,16 +242,14 @@ def _phase(prose: Prose, phase: model.Phase) -> str:
 
 def _measures(prose: Prose) -> str:
     protocol = prose.protocol
-    parts = [
-        f"a trial can be scored as {series(protocol.outcomes, 'or')}, with its latency"
-        * bool(protocol.outcomes),
-        f"the tables count {series(protocol.counts)}" * bool(protocol.counts),
-        f"they record {series(protocol.records)}" * bool(protocol.records),
-        *(
-            f"the measure {name} is {' '.join(expr.span.text.split())}"
-            for name, expr in protocol.measures.items()
-        ),
-    ]
+    parts = []
+    if protocol.outcomes:
+        parts.append(f"a trial can be scored as {series(protocol.outcomes, 'or')}, with its latency")
+    if protocol.counts:
+        parts.append(f"the tables count {series(protocol.counts)}")
+    if protocol.records:
+        parts.append(f"the tables record {series(protocol.records)}")
+    parts += [f"the measure {name} is {one_line(expr.span.text)}" for name, expr in protocol.measures.items()]
     return _sentences(parts)
 
 
@@ -262,7 +263,7 @@ def _learner(prose: Prose, learner: Model) -> Passage:
             for name in protocol.script
             if RESPOND + name in bindings
         )
-        paragraphs.append(sentence(f"it makes {series(rules, 'or else') or 'no response'}"))
+        paragraphs.append(f"It makes {series(rules, 'or else') or 'no response'}.")
     settings = []
     for setting in learner.settings:
         path = f"learner.{setting.name}"

@@ -1,13 +1,13 @@
 """The pieces of a protocol in plain English: values, conditions, actions and rules."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from avoidlang.protocol import expressions as x
-from avoidlang.protocol import types as t
 from avoidlang.protocol.expressions import Expr
 from avoidlang.protocol.model import Action, Entry, Protocol, Rule
 from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.wording import bare, quantity, written
+from avoidlang.report.wording import series
 
 _COMPARISONS = {
     "==": "is",
@@ -30,19 +30,6 @@ _CLOCKS = {
     "phase_trial": "the trial's number in the phase",
     **{f"{clock}_time": f"the time in the {clock}" for clock in ("session", "trial", "state")},
 }
-
-
-def series(words: Iterable[str], joiner: str = "and") -> str:
-    *most, last = list(words) or [""]
-    return f"{', '.join(most)} {joiner} {last}" if most else last
-
-
-def sentence(words: str) -> str:
-    return f"{words[:1].upper()}{words[1:]}." if words else ""
-
-
-def counted(count: str, noun: str) -> str:
-    return f"{count} {noun}{'' if count == '1' else 's'}"
 
 
 class Prose:
@@ -122,6 +109,9 @@ class Prose:
 
         return series(map(one, entries))
 
+    def stated(self, entries: Sequence[Entry], verb: str) -> str:
+        return f"{self.entries(entries)} {'are' if len(entries) > 1 else 'is'} {verb}"
+
     def trigger(self, rule: Rule) -> str:
         amount = self.value(rule.amount) if rule.amount else ""
         if rule.trigger == "when":
@@ -160,8 +150,3 @@ class Prose:
             isinstance(p, x.Draw) and p.once for p in expr.walk()
         )
         return self.value(expr) + ", drawn once for each subject" * drawn
-
-    def number(self, path: str) -> float | None:
-        """A binding's value, if it has just one."""
-        expr = x.Ref(t.NUMBER, self.protocol.bindings[path].span, (), path)
-        return float(self._scope[path]) if self.is_constant(expr) else None

@@ -9,7 +9,7 @@ import numpy as np
 from avoidlang.protocol.model import Factor, Protocol
 from avoidlang.report.drawing.figure import WIDTH, Figure, Panel
 from avoidlang.report.drawing.style import Style, series_style
-from avoidlang.report.run.measures import heading, words
+from avoidlang.report.wording import capitalised, heading, words
 
 Levels = tuple[int, ...]
 _MOST_DASHED, _MOST_LINES, _MOST_PANELS = 3, 12, 8
@@ -72,7 +72,7 @@ class Arrangement:
         panels: dict[str, list[Member]] = {}
         for levels in sorted(present, key=lambda levels: [levels[n] for n in apart + self.drawn]):
             title = "; ".join(_stated(dimensions[n], levels[n]) for n in apart)
-            panels.setdefault(title[:1].upper() + title[1:], []).append(self._member(levels))
+            panels.setdefault(capitalised(title), []).append(self._member(levels))
         self.panels = {title: _spaced(panels[title], _MOST_LINES) for title in list(panels)[:_MOST_PANELS]}
         members = [member for own in self.panels.values() for member in own]
         members.sort(key=lambda member: [member.levels[n] for n in self.drawn])

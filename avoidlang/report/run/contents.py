@@ -17,10 +17,11 @@ from avoidlang.report.run.drug_levels import drug_figures
 from avoidlang.report.run.findings import claim_blocks, statistics_blocks
 from avoidlang.report.run.latencies import latency_figures
 from avoidlang.report.run.means import means_figure, phase_means, profile_figures
-from avoidlang.report.run.measures import TRIALS, words
+from avoidlang.report.run.measures import TRIALS
 from avoidlang.report.run.operant import operant_figures
 from avoidlang.report.run.replays import NoReplay, replay
 from avoidlang.report.run.subjects import latency_dots, record_lines
+from avoidlang.report.wording import counted, words
 from avoidlang.sharing.bundle import bundle
 
 _ALONE = 3  # leading measures have a figure each, up to this many
@@ -28,7 +29,7 @@ _AS_RUN = "As it was run, with what it extends, any settings and the learner's p
 
 
 def run_page(digest: Digest, findings: Findings) -> Page:
-    protocol, lead = digest.protocol, _lead(digest.protocol, digest.groups)
+    protocol, lead = digest.protocol, _lead(digest.protocol)
     courses, dull = _worth_drawing(course_of(digest, measure) for measure in digest.measures)
     leading = _leading(protocol, courses)
     records = [course for course in courses if course.measure.kind == "record"]
@@ -57,9 +58,10 @@ def run_page(digest: Digest, findings: Findings) -> Page:
     return Page(protocol.title, lead, [Section(title, list(blocks)) for title, blocks in sections.items()])
 
 
-def _lead(protocol: Protocol, groups: int) -> list[Block]:
-    count = f"{protocol.subjects:,} simulated subject{'s' * (protocol.subjects > 1)}"
-    size = f"{groups:,} groups of {count}" if groups > 1 else count
+def _lead(protocol: Protocol) -> list[Block]:
+    size = counted(protocol.subjects, "simulated subject")
+    if protocol.groups > 1:
+        size = f"{protocol.groups:,} groups of {size}"
     learners = f"Learner{'s' * (len(protocol.models) > 1)}: {', '.join(protocol.models)}"
     source = [tag("p", f"Source: {protocol.source}", class_="note")] if protocol.source else []
     return [*filter(None, [protocol.description]), f"{size}. {learners}. Seed {protocol.seed}.", *source]

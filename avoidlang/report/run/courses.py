@@ -10,8 +10,9 @@ from avoidlang.analysis.arrays import Floats
 from avoidlang.report.run.arrangement import Dimension, Levels, dimensions_of, levels_of
 from avoidlang.report.run.digest import Digest
 from avoidlang.report.run.grids import Grid
-from avoidlang.report.run.measures import Measure, families, words
+from avoidlang.report.run.measures import Measure, families
 from avoidlang.report.run.moments import Curve, Moments
+from avoidlang.report.wording import words
 
 _LEAST_LEFT = 3  # subjects, for a curve to go on in a phase that ends at a criterion
 Curves = dict[Levels, dict[int, Curve]]

@@ -6,19 +6,21 @@ from itertools import combinations
 
 import numpy as np
 
+from avoidlang.protocol.model import Protocol
 from avoidlang.report.drawing.axes import Axis
 from avoidlang.report.drawing.figure import WIDTH, Figure, Panel
-from avoidlang.report.drawing.marks import MOST_SYMBOLS, Line, Mark, Rule
+from avoidlang.report.drawing.marks import MOST_SYMBOLS, Guide, Line, Mark
 from avoidlang.report.drawing.style import Style
 from avoidlang.report.run.arrangement import NARROW, Arrangement, Member
 from avoidlang.report.run.courses import Course, overlaid
 from avoidlang.report.run.digest import Digest
-from avoidlang.report.run.measures import Measure, heading, words
+from avoidlang.report.run.measures import Measure
 from avoidlang.report.run.moments import MOST_POINTS, Curve
-from avoidlang.report.run.timeline import Timeline, columns_for
+from avoidlang.report.run.phase_axis import PhaseAxis, columns_for
+from avoidlang.report.wording import heading, words
 
 _MOST_PANELS = 8
-_ZERO = Rule(y=0, style=Style("#c4c4c4"))
+_ZERO = Guide(y=0, style=Style("#c4c4c4"))
 _CRITERION = (
     "Subjects leave a phase at its criterion, so its later points are those of the slower ones; "
     "a curve stops when very few remain."
@@ -36,7 +38,8 @@ def curve_figures(digest: Digest, courses: Sequence[Course], title: str, who: st
         for shown in (own[first : first + each] for first in range(0, len(own), each)):
             names = ", ".join(words(course.measure.name) for course in shown)
             named = title if len(shown) > 3 else f"{title}: {names}" if who else heading(names)
-            yield _figure(digest, shown, arrangement, named, who or _about_errors(digest, shown))
+            sample = sample_note(digest.protocol, [curve for course in shown for curve in course.all])
+            yield _figure(digest, shown, arrangement, named, who or sample)
 
 
 def _figure(
@@ -47,11 +50,11 @@ def _figure(
     width = NARROW if count == 1 and phases <= 2 and sum(courses[0].points.values()) <= 12 else WIDTH
     panels, notes = [], [who]
     for course in courses:
-        timeline = Timeline(digest.outlines, course.grids, course.points, width / columns)
-        notes += timeline.notes()
+        across = PhaseAxis(digest.outlines, course.grids, course.points, width / columns)
+        notes += across.notes()
         up = vertical_axis(course.measure, course.per)
         for name, members in arrangement.panels.items():
-            panels.append(Panel(list(_marks(course, members, timeline)), timeline.axis, up, name))
+            panels.append(Panel(list(_marks(course, members, across)), across.axis, up, name))
     if any(digest.outlines[phase].phase.until for course in courses for phase in course.points):
         notes.append(_CRITERION)
     if any(MOST_POINTS in course.points.values() for course in courses):
@@ -65,20 +68,20 @@ def vertical_axis(measure: Measure, per: str = "") -> Axis:
     return Axis(measure.label(per), include=[0])
 
 
-def _marks(course: Course, members: list[Member], timeline: Timeline) -> Iterator[Mark]:
-    yield from timeline.breaks()
+def _marks(course: Course, members: list[Member], across: PhaseAxis) -> Iterator[Mark]:
+    yield from across.breaks()
     if (course.means < 0).any():
         yield _ZERO
-    for phase, points in timeline.points.items():
+    for phase, points in across.points.items():
         own = [(m, curve) for m in members if (curve := course.curves.get(m.levels, {}).get(phase))]
-        slot = timeline.slot(phase)
+        slot = across.slot(phase)
         dotted = points == 1 or (points <= MOST_SYMBOLS and slot >= max(7, 2 * len(own)))
         thickness = 1.5 if slot > 2.5 else 1.1
         # Side by side, so that equal means do not hide each other.
         hidden = dotted and any(_coincide(a, b, course) for (_, a), (_, b) in combinations(own, 2))
         apart = min(0.6 * slot / (len(own) or 1), 9 if points == 1 else 3) * (points <= 6 or hidden)
         for number, (member, curve) in enumerate(own):
-            x = timeline.place(phase, curve.points) + apart * (number - (len(own) - 1) / 2)
+            x = across.place(phase, curve.points) + apart * (number - (len(own) - 1) / 2)
             line = Line(x, curve.mean, member.style, label=member.label, symbols=dotted, width=thickness)
             yield replace(line, low=curve.low, high=curve.high) if (curve.error > 0).any() else line
 
@@ -88,11 +91,13 @@ def _coincide(one: Curve, other: Curve, course: Course) -> bool:
     return same_points and bool(np.abs(one.mean - other.mean).max() <= 0.01 * np.ptp(course.means))
 
 
-def _about_errors(digest: Digest, courses: Sequence[Course]) -> str:
-    subjects, each = digest.protocol.subjects, " per group" if digest.groups > 1 else ""
-    if subjects == 1:
+def sample_note(protocol: Protocol, curves: Sequence[Curve] = ()) -> str:
+    each = " per group" if protocol.groups > 1 else ""
+    if protocol.subjects == 1:
         return f"One subject{each}."
-    curves = [curve for course in courses for curve in course.all]
-    fewer = ", or fewer where some have no value" * any((curve.subjects < subjects).any() for curve in curves)
-    alike = " Subjects do not differ." * all((curve.error == 0).all() for curve in curves)
-    return f"Mean ± SEM, n = {subjects:,}{each}{fewer}.{alike}"
+    note = f"Mean ± SEM, n = {protocol.subjects:,}{each}"
+    if any((curve.subjects < protocol.subjects).any() for curve in curves):
+        note += ", or fewer where some have no value"
+    if curves and all((curve.error == 0).all() for curve in curves):
+        note += ". Subjects do not differ"
+    return f"{note}."

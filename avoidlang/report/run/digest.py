@@ -25,7 +25,7 @@ class Digest:
 
     def __init__(self, protocol: Protocol) -> None:
         self.protocol, self.outlines = protocol, outline_phases(protocol)
-        self.groups = protocol.cells[-1].group + 1
+        self.groups = protocol.groups
         self.free_operant = any(outline.free for outline in self.outlines)
         self.measures = list_measures(protocol, self.free_operant)
         count = len(protocol.phases)

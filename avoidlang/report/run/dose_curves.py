@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from avoidlang.analysis.arrays import means_by
+from avoidlang.analysis.arrays import Floats, means_by
 from avoidlang.analysis.statistics.dose_response import HillFit, fit_hill
-from avoidlang.report.drawing.axes import Axis, Floats, Stretch
+from avoidlang.report.drawing.axes import Axis, Stretch
 from avoidlang.report.drawing.figure import WIDTH, Panel
 from avoidlang.report.drawing.lettering import number
 from avoidlang.report.drawing.marks import Dots, Line, Mark
@@ -26,7 +26,7 @@ from avoidlang.report.run.arrangement import (
 from avoidlang.report.run.curves import vertical_axis
 from avoidlang.report.run.digest import Digest
 from avoidlang.report.run.dosing import DoseFactor
-from avoidlang.report.run.measures import heading, words
+from avoidlang.report.wording import heading, words
 
 _BOUNDS = {"outcome": (0.0, 1.0), "record": (-np.inf, np.inf), "formula": (-np.inf, np.inf)}
 _MARGIN, _VEHICLE = 1.5, 1.8  # how many times beyond the doses a curve goes, and beyond that no dose stands

@@ -7,17 +7,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from avoidlang.analysis.arrays import Floats
 from avoidlang.engine import events
 from avoidlang.engine.numbers import scope_of
-from avoidlang.report.drawing.axes import Axis, Floats
+from avoidlang.report.drawing.axes import Axis
 from avoidlang.report.drawing.figure import WIDTH, Figure, Panel
 from avoidlang.report.drawing.marks import Line, Mark, Shade
 from avoidlang.report.run.arrangement import Arrangement, Levels, dimensions_of, levels_of
 from avoidlang.report.run.digest import Digest
 from avoidlang.report.run.grids import Grid
-from avoidlang.report.run.measures import heading, words
+from avoidlang.report.run.phase_axis import PhaseAxis, columns_for
 from avoidlang.report.run.replays import Replay, Session, time_unit
-from avoidlang.report.run.timeline import Timeline, columns_for
+from avoidlang.report.wording import drug_target, heading, words
 
 _SAMPLES, _MOST_CORNERS = 400, 300
 _INSTANT = 1e-6  # s
@@ -104,18 +105,14 @@ def drug_figures(digest: Digest, replays: Mapping[int, Sequence[Replay]]) -> Ite
             panels.append(Panel(levels, view.axis, Axis("Level (mg/kg)", include=[0]), title))
             panels.append(Panel(effects, view.axis, Axis("Effect", include=[0, 1]), title))
         acts = [
-            f"{_target(path)} by 1 {'−' if sign < 0 else '+'} effect" for path, sign in drug.targets.items()
+            f"{words(drug_target(path))} by 1 {'−' if sign < 0 else '+'} effect"
+            for path, sign in drug.targets.items()
         ]
         notes = [f"For the first subject{' of each group' * (digest.groups > 1)}.", *view.notes]
         notes += [f"The drug multiplies {', and '.join(acts)}."] * bool(acts)
         notes += [f"{len(first)} of the {digest.groups:,} groups are shown."] * (len(first) < digest.groups)
         title = f"{heading(drug.name)}: level and effect"
         yield arrangement.figure(title, notes, panels, view.columns, 85 + 45 * view.columns)
-
-
-def _target(path: str) -> str:
-    owner, _, rest = path.partition(".")
-    return words(rest) if owner == "learner" else "the {1} of {0}".format(*map(words, rest.split(".")))
 
 
 def _ends(session: Session) -> tuple[float, float]:
@@ -167,7 +164,7 @@ def _by_session(
     for replay in replays.values():
         counts |= Counter(session.phase for session in replay.sessions)
     columns = columns_for(2, len(counts))
-    timeline = Timeline(digest.outlines, dict.fromkeys(counts, Grid("session")), counts, WIDTH / columns)
+    across = PhaseAxis(digest.outlines, dict.fromkeys(counts, Grid("session")), counts, WIDTH / columns)
     samples, each = {}, max(2, _SAMPLES // counts.total())
     for levels, replay in replays.items():
         places, elapsed = [], []
@@ -175,13 +172,13 @@ def _by_session(
             start, end = _ends(session)
             times = np.append(_times(exposures[levels], start, end, each), np.nan)
             shares = (times - start) / (end - start or 1)
-            places.append(timeline.place(session.phase, session.events["session"][0] - 1.45 + 0.9 * shares))
+            places.append(across.place(session.phase, session.events["session"][0] - 1.45 + 0.9 * shares))
             elapsed.append(times)
         samples[levels] = np.concatenate(places), np.concatenate(elapsed)
     return View(
-        timeline.axis,
+        across.axis,
         samples,
         [],
-        ["Each session is drawn from its start to its end.", *timeline.notes()],
+        ["Each session is drawn from its start to its end.", *across.notes()],
         columns,
     )

@@ -11,7 +11,8 @@ from avoidlang.report.markup import tag
 from avoidlang.report.page import Block, Section, Table, badge
 from avoidlang.report.run.digest import Digest
 from avoidlang.report.run.means import means_table
-from avoidlang.report.run.measures import TRIALS, Measure, heading, words
+from avoidlang.report.run.measures import TRIALS, Measure
+from avoidlang.report.wording import heading, one_line, words
 
 _MOST_LINES = 40  # of follow-up tests in one phase
 _METHOD = (
@@ -40,7 +41,7 @@ def claim_blocks(judgements: Sequence[Judgement]) -> list[Block]:
 
 def _claim_row(judgement: Judgement) -> list[object]:
     tone = "unsure" if judgement.verdict == "undecided" else "good" if judgement.passed else "bad"
-    tests = (tag("code", " ".join(part.text.split()), class_="test") for part in judgement.comparisons)
+    tests = (tag("code", one_line(part.text), class_="test") for part in judgement.comparisons)
     sides = (tag("div", str(part), class_="sides") for part in judgement.comparisons)
     return [tag("div", judgement.claim.sentence, *tests), Markup().join(sides), badge(judgement.words, tone)]
 

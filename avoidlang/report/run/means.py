@@ -12,10 +12,11 @@ from avoidlang.report.drawing.marks import Bars, Dots, Line, Mark
 from avoidlang.report.drawing.style import INK, Style
 from avoidlang.report.page import Table
 from avoidlang.report.run.arrangement import NARROW, Arrangement, Member, dimensions_of, labels_of, levels_of
-from avoidlang.report.run.curves import vertical_axis
+from avoidlang.report.run.curves import sample_note, vertical_axis
 from avoidlang.report.run.digest import Digest
-from avoidlang.report.run.measures import TRIALS, Measure, families, heading, words
+from avoidlang.report.run.measures import TRIALS, Measure, families
 from avoidlang.report.run.moments import Curve
+from avoidlang.report.wording import heading, words
 
 Means = dict[int, dict[int, Curve]]  # by phase and group
 _MOST_ROWS = 60
@@ -52,7 +53,7 @@ def means_figure(digest: Digest, measure: Measure) -> Figure:
         title, what = "Trials to criterion", "A subject that never met the criterion counts all its trials."
     else:
         title, what = f"{measure.title} by phase", _AS_MEANS
-    notes = [_who(digest), what]
+    notes = [sample_note(protocol), what]
     notes += ["Dots are subjects."] * bool(digest.dots)
     width = min(WIDTH, max(needed * columns, NARROW if arrangement.key else 0))
     key = [
@@ -83,22 +84,13 @@ def profile_figures(digest: Digest) -> Iterator[Figure]:
             names = ", ".join(words(measure.name) for measure in family)
             width = WIDTH if len(panels) > 1 else NARROW
             yield arrangement.figure(
-                heading(f"{names} compared"), [_who(digest), _AS_MEANS], panels, 2, 165, width
+                heading(f"{names} compared"), [sample_note(protocol), _AS_MEANS], panels, 2, 165, width
             )
 
 
 def _profile(cells: Sequence[Curve | None], member: Member) -> Mark:
     mean, error = np.array([(cell.mean[0], cell.error[0]) if cell else (np.nan, np.nan) for cell in cells]).T
     return Line(range(len(cells)), mean, member.style, mean - error, mean + error, member.label)
-
-
-def _who(digest: Digest) -> str:
-    each = " per group" * (digest.groups > 1)
-    return (
-        f"Mean ± SEM, n = {digest.protocol.subjects:,}{each}."
-        if digest.protocol.subjects > 1
-        else f"One subject{each}."
-    )
 
 
 def _bar(

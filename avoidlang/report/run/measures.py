@@ -11,6 +11,7 @@ from avoidlang.analysis.statistics.design import measures_of
 from avoidlang.protocol.expressions import Column, Expr
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.types import DURATION, Type
+from avoidlang.report.wording import heading
 from avoidlang.results.tables import measure_column
 
 
@@ -57,14 +58,6 @@ def families(measures: Iterable[Measure]) -> list[tuple[Measure, list[Measure]]]
         (stem if len(family) > 1 else family[0], sorted(family, key=lambda measure: measure.numbered))
         for (stem, _), family in found.items()
     ]
-
-
-def words(name: str) -> str:
-    return name.removeprefix("learner.").replace("_", " ")
-
-
-def heading(name: str) -> str:
-    return words(name)[:1].upper() + words(name)[1:]
 
 
 def list_measures(protocol: Protocol, free_operant: bool) -> list[Measure]:

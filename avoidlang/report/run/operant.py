@@ -5,17 +5,18 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from avoidlang.analysis.arrays import Floats
 from avoidlang.engine import events
 from avoidlang.protocol.model import Protocol
-from avoidlang.report.drawing.axes import Axis, Floats, round_places
+from avoidlang.report.drawing.axes import Axis, round_places
 from avoidlang.report.drawing.figure import WIDTH, Figure, Panel
 from avoidlang.report.drawing.lettering import number
 from avoidlang.report.drawing.marks import Dots, Line, Mark, Shade
 from avoidlang.report.drawing.style import DASHES, GREY, INK, PALETTE, Style
 from avoidlang.report.run.arrangement import Arrangement, dimensions_of, levels_of, subject_name
 from avoidlang.report.run.digest import Digest
-from avoidlang.report.run.measures import heading, words
 from avoidlang.report.run.replays import Replay, Session, time_unit
+from avoidlang.report.wording import heading, words
 
 _MOST_GROUPS, _MOST_CORNERS, _MOST_SPELLS, _BINS = 6, 400, 60, 12
 _CUE = Style("#d3e7f3", shape="block")

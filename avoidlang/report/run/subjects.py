@@ -15,9 +15,10 @@ from avoidlang.report.run.courses import Course, Curves
 from avoidlang.report.run.curves import curve_figures
 from avoidlang.report.run.digest import KEPT_TRIALS, Digest
 from avoidlang.report.run.grids import Grid
-from avoidlang.report.run.measures import Measure, words
+from avoidlang.report.run.measures import Measure
 from avoidlang.report.run.moments import Curve
-from avoidlang.report.run.timeline import Timeline, columns_for
+from avoidlang.report.run.phase_axis import PhaseAxis, columns_for
+from avoidlang.report.wording import words
 
 _MOST_SUBJECTS, _MOST_RECORDS = 4, 16
 
@@ -32,19 +33,19 @@ def latency_dots(digest: Digest) -> Iterator[Figure]:
         pl.concat(chosen).group_by(pl.col("phase").to_physical()).agg(pl.max("phase_trial")).rows()
     )
     columns = columns_for(len(chosen), len(lengths))
-    timeline = Timeline(digest.outlines, _grids(digest), lengths, WIDTH / columns)
+    across = PhaseAxis(digest.outlines, _grids(digest), lengths, WIDTH / columns)
     panels = []
     for trials in chosen:
         phases, points = trials["phase"].to_physical().to_numpy(), trials["phase_trial"].to_numpy() - 1
-        x = np.concatenate([timeline.place(phase, points[phases == phase]) for phase in timeline.points])
+        x = np.concatenate([across.place(phase, points[phases == phase]) for phase in across.points])
         latency, size = trials["latency_s"].to_numpy(), 2.4 if len(trials) * columns < 200 else 1.3
-        marks: list[Mark] = list(timeline.breaks())
+        marks: list[Mark] = list(across.breaks())
         for outcome, (label, style) in zip(outcomes, key, strict=True):
             own = trials["outcome"].eq_missing(outcome).to_numpy()
             marks.append(Dots(x[own], latency[own], style, label=label, size=size))
         name = subject_name(digest.protocol, trials["subject"][0])
-        panels.append(Panel(marks, timeline.axis, Axis("Latency (s)", include=[0]), name))
-    caption = " ".join(["Each mark is one scored trial.", _who(chosen), *timeline.notes()])
+        panels.append(Panel(marks, across.axis, Axis("Latency (s)", include=[0]), name))
+    caption = " ".join(["Each mark is one scored trial.", _who(chosen), *across.notes()])
     title = "Single subjects' latencies"
     yield Figure("single-subjects-latencies", title, caption, panels, columns, key, "Outcome", height=110)
 

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from avoidlang.report.drawing.axes import Axis, Floats, Stretch, round_places
+from avoidlang.analysis.arrays import Floats
+from avoidlang.report.drawing.axes import Axis, Stretch, round_places
 from avoidlang.report.drawing.lettering import width_of
-from avoidlang.report.drawing.marks import Rule
+from avoidlang.report.drawing.marks import Guide
 from avoidlang.report.drawing.style import Style
 from avoidlang.report.run.grids import Grid
-from avoidlang.report.run.measures import heading, words
 from avoidlang.report.run.outline import Outline
+from avoidlang.report.wording import heading, words
 
 _MARGINS, _GAP, _LEAST, _PER_TICK = 70.0, 9.0, 56.0, 42.0
 _LEAST_SESSION = 26.0  # width, for the lines between sessions to help
@@ -26,7 +27,7 @@ def columns_for(panels: int, phases: int) -> int:
     return 2 if panels > 1 and phases <= 2 else 1
 
 
-class Timeline:
+class PhaseAxis:
     """`points` is how many each phase has. Places on the axis are roughly pixels, in a panel of this `width`."""
 
     def __init__(
@@ -50,12 +51,12 @@ class Timeline:
     def slot(self, phase: int) -> float:
         return float(self.place(phase, 1) - self.place(phase, 0))
 
-    def breaks(self) -> Iterator[Rule]:
+    def breaks(self) -> Iterator[Guide]:
         for phase, grid in self.grids.items():
             (start, end), last = self.edges[phase], self.points[phase] * grid.size
             if end - start >= _LEAST_SESSION * (len(grid.breaks) + 1):
                 places = self.place(phase, [trial / grid.size - 0.5 for trial in grid.breaks if trial < last])
-                yield from (Rule(x=place, style=_BREAK) for place in places.tolist())
+                yield from (Guide(x=place, style=_BREAK) for place in places.tolist())
 
     def notes(self) -> Iterator[str]:
         """For the caption."""

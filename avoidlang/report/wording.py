@@ -1,0 +1,36 @@
+"""Names and lists as they read in a sentence."""
+
+from collections.abc import Iterable
+
+
+def words(name: str) -> str:
+    return name.removeprefix("learner.").replace("_", " ")
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def heading(name: str) -> str:
+    return capitalised(words(name))
+
+
+def series(items: Iterable[str], joiner: str = "and") -> str:
+    *most, last = list(items) or [""]
+    return f"{', '.join(most)} {joiner} {last}" if most else last
+
+
+def counted(count: int | str, noun: str) -> str:
+    written = count if isinstance(count, str) else f"{count:,}"
+    return f"{written} {noun}" if written == "1" else f"{written} {noun}s"
+
+
+def one_line(text: str) -> str:
+    """A piece of a protocol, which may have been folded over several lines."""
+    return " ".join(text.split())
+
+
+def drug_target(path: str) -> str:
+    """`dopamine` for `learner.dopamine`, and `the value of shock` for `stimuli.shock.value`."""
+    _, name, *trait = path.split(".")
+    return f"the {trait[0]} of {name}" if trait else name
