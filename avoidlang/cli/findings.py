@@ -6,15 +6,18 @@ from rich.text import Text
 
 from avoidlang.analysis.claims import Judgement
 from avoidlang.analysis.findings import Findings
+from avoidlang.analysis.statistics.design import TRIALS
+from avoidlang.analysis.statistics.effects import Anova
 from avoidlang.cli.terminal import out
 from avoidlang.syntax.diagnostics import printable
 
 _MOST_LINES = 40
 
 
-def show_findings(findings: Findings) -> None:
+def show_findings(findings: Findings, measure: str | None) -> None:
+    """The statistics shown are those of one measure, and of the trials to any criterion."""
     if findings.anovas:
-        _show_statistics(findings)
+        _show_statistics([anova for anova in findings.anovas if anova.measure in (measure, TRIALS)])
     if judgements := findings.judgements:
         out.print(f"\nClaims, with {judgements[0].subjects:,} subjects a group (mean ± SE)", style="bold")
         for judgement in judgements:
@@ -32,11 +35,10 @@ def show_judgement(judgement: Judgement, verdict: str, aside: str = "") -> None:
         out.print(Text.assemble(" " * 14, str(comparison), (aside, "dim")), soft_wrap=True)
 
 
-def _show_statistics(findings: Findings) -> None:
-    """Those of the first measure, which is the one in the learning curves."""
+def _show_statistics(anovas: list[Anova]) -> None:
     room = _MOST_LINES
-    for anova in findings.anovas:
-        if anova.measure != findings.anovas[0].measure or room <= 0:
+    for anova in anovas:
+        if room <= 0:
             break
         out.print(f"\n{anova.measure} in {anova.phase}", style="bold")
         table = Table.grid(padding=(0, 2))

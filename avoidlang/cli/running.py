@@ -5,15 +5,15 @@ from pathlib import Path
 
 from avoidlang.analysis.findings import Analyser
 from avoidlang.cli.findings import show_findings
-from avoidlang.cli.summary import Summary
-from avoidlang.cli.terminal import out, progress
+from avoidlang.cli.summary import show_summary
+from avoidlang.cli.terminal import out, progress, show_folder
 from avoidlang.engine import events
 from avoidlang.engine.simulation import Simulation
 from avoidlang.protocol.model import Protocol
-from avoidlang.report.api import FIGURES, REPORT, read_formats
-from avoidlang.report.export import export_figures
+from avoidlang.report.api import REPORT, read_formats, write_page
 from avoidlang.report.run.contents import run_page
 from avoidlang.report.run.digest import Digest
+from avoidlang.report.run.measures import leading_measure
 from avoidlang.results.folder import new_folder
 from avoidlang.results.manifest import read_manifest
 from avoidlang.results.result import simulate
@@ -37,9 +37,9 @@ class Wanted:
 def run_protocol(protocol: Protocol, wanted: Wanted) -> Path:
     formats = read_formats(wanted.figures)
     simulation = Simulation(protocol, detail=events.BEHAVIOUR if wanted.events else events.NOTHING)
-    summary, analyser = Summary(protocol), Analyser(protocol)
-    digest = Digest(protocol) if wanted.report or formats else None
-    readers = [reader.add for reader in (summary, analyser, digest) if reader]
+    drawn = wanted.report or bool(formats)
+    analyser, digest = Analyser(protocol), Digest(protocol, brief=not drawn)
+    readers = [analyser.add, digest.add]
     with (
         new_folder(wanted.folder, protocol.name, wanted.overwrite) as folder,
         progress("Running subjects", simulation.subjects * simulation.groups) as done,
@@ -47,16 +47,11 @@ def run_protocol(protocol: Protocol, wanted: Wanted) -> Path:
         write_run(simulate(simulation, wanted.jobs), folder.draft, wanted.parquet, done, readers)
         findings = analyser.findings()
         findings.write(folder.draft)
-        if digest:
-            page = run_page(digest, findings)
-            export_figures(page.figures, folder.draft / FIGURES, formats)
-            if wanted.report:
-                page.write(folder.draft / REPORT)
-    summary.show()
-    show_findings(findings)
-    out.print(f"\nResults are in {folder.path}", soft_wrap=True)
-    if wanted.report:
-        out.print(f"Open {folder.path / REPORT} for the figures.", soft_wrap=True)
+        if drawn:
+            write_page(run_page(digest, findings), folder.draft, wanted.report, formats)
+    show_summary(digest)
+    show_findings(findings, leading_measure(protocol))
+    show_folder(folder.path, folder.path / REPORT if wanted.report else None)
     return folder.path
 
 

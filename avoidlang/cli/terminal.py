@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
-from avoidlang.syntax.diagnostics import Diagnostic
+from avoidlang.syntax.diagnostics import Diagnostic, printable
 
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
@@ -22,6 +24,22 @@ def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
         text.highlight_regex(r"\A.*", "bold")
         text.highlight_regex(rf"\b{diagnostic.severity}:|(?m:(?<=[| ])\^+$)", colour)
         err.print(text, soft_wrap=True, end="\n\n")
+
+
+def plain_table(left: Iterable[str], right: Iterable[str]) -> Table:
+    """With these headings: of words set to the left, then of numbers set to the right."""
+    table = Table(box=None, padding=(0, 1), pad_edge=False, header_style="dim")
+    for heading in left:
+        table.add_column(printable(heading), overflow="fold")
+    for heading in right:
+        table.add_column(printable(heading), justify="right")
+    return table
+
+
+def show_folder(folder: Path, report: Path | None) -> None:
+    out.print("\n" + printable(f"Results are in {folder}"), soft_wrap=True)
+    if report:
+        out.print(printable(f"Open {report} for the figures."), soft_wrap=True)
 
 
 def explain_compiling() -> None:

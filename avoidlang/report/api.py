@@ -44,6 +44,15 @@ def page_of(result: "Result | Sweep | Power | Fit") -> Page:
     return run_page(digest, analyser.findings())
 
 
+def write_page(page: Page, folder: Path, report: bool, formats: Sequence[str]) -> list[Path]:
+    """Straight into a folder, which should be a draft."""
+    figures = export_figures(page.figures, folder / FIGURES, formats)
+    if not report:
+        return figures
+    (folder / REPORT).write_text(page.html(), encoding="utf-8", newline="\n")
+    return [folder / REPORT, *figures]
+
+
 def write_report(
     result: "Result | Sweep | Power | Fit", folder: str | os.PathLike[str], figures: Sequence[str] | str = ()
 ) -> list[Path]:
@@ -54,8 +63,7 @@ def write_report(
         folder.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".incomplete-", dir=folder) as name:
             draft = Path(name)
-            page.write(draft / REPORT)
-            made = [draft / REPORT, *export_figures(page.figures, draft / FIGURES, formats)]
+            made = write_page(page, draft, True, formats)
             for parent in dict.fromkeys(path.parent.relative_to(draft) for path in made):
                 (folder / parent).mkdir(exist_ok=True)
             return [path.replace(folder / path.relative_to(draft)) for path in made]

@@ -74,9 +74,6 @@ class Page:
         )
         return f"<!DOCTYPE html>\n{whole}\n"
 
-    def write(self, path: Path) -> None:
-        path.write_text(self.html(), encoding="utf-8", newline="\n")
-
 
 def listing(code: str) -> Markup:
     return tag("pre", code)

@@ -159,3 +159,31 @@ def test_watching_reruns_on_each_save_and_survives_a_mistake(cli, monkeypatch):
     (folder,) = Path("results").iterdir()
     assert pl.read_csv(folder / "trials.csv").height == 2 * 385
     assert "55 trials" in (folder / "report.html").read_text()
+
+
+def curves_in(printed):
+    """The words of each line of the terminal's learning curves."""
+    return [line.split() for line in printed.splitlines() if any(bar in line for bar in "▁▂▃▄▅▆▇█")]
+
+
+@pytest.mark.parametrize("report", ["--report", "--no-report"])
+def test_the_terminal_draws_a_phase_for_each_value_by_value(cli, report):
+    each = "phases.training.for each=shock_cost in 0, 0.1, 4, in a Latin square"
+    printed = cli("run", "shuttle_box", "--subjects", 6, "--set", each, report, "--out", "out")
+    sessions = pl.read_csv("out/sessions.csv").filter(phase="training")
+    *_, start, end = next(line for line in curves_in(printed) if line[0] == "training,")
+    assert [start, end] == [f"{sessions.filter(shock_cost=cost)['avoidance'].mean():.2f}" for cost in (0, 4)]
+
+
+def test_the_terminal_has_no_curve_for_a_group_that_cannot_score(cli):
+    lines = curves_in(cli("run", "helplessness", "--subjects", 2))
+    assert [line[1] for line in lines if line[0] == "inescapable"] == ["test"]
+
+
+def test_the_terminal_leads_with_the_first_claims_measure_as_the_report_does(cli):
+    Path("p.yaml").write_text(
+        "avoidlang: 1\nextends: two_way\ndesign: {subjects: 2}\nexpect: {Quick: 'latency[training] < 9 s'}"
+    )
+    printed = cli("run", "p.yaml")
+    assert "latency (0 to" in printed
+    assert "latency in training" in printed

@@ -165,3 +165,22 @@ def test_a_criterion_trims_only_the_end_of_a_curve():
     correct = (pl.col("outcome") == "correct").cast(pl.Float64)
     expected = across_subjects(rows.filter(pl.col("block") <= crowded), correct, "block")
     assert_allclose(marks(drawing.panels[0], Line, "go")[0].y, expected["mean"])
+
+
+def test_phases_with_a_criterion_are_drawn_by_trial_however_long_the_first_subject_takes():
+    result = result_of(
+        "shuttle_box", set={"phases.training.until": "session == 4", "phases.training.sessions": 9}
+    )
+    assert result.sessions["session"].max() == 4
+    assert {s.unit for s in figure(page_of(result), "Avoidance").panels[0].x.stretches} == {"Trial"}
+
+
+@pytest.mark.parametrize("name", ["shuttle_box", "go_nogo", "figure4_escape_from_fear"])
+def test_subjects_taken_together_give_the_page_that_they_give_one_by_one(name):
+    result = result_of(name, subjects=5)
+
+    def singly():
+        for subject in result.sessions["subject"].unique():
+            yield Tables(result.trials.filter(subject=subject), result.sessions.filter(subject=subject))
+
+    assert page_of(Result(result.protocol, singly)).html() == page_of(result).html()

@@ -95,7 +95,7 @@ def _results(digest: Digest, leading: Sequence[Course]) -> Iterator[Block]:
         one_point = max(course.points.values()) == 1 and not course.dimensions[-1].labels
         if not one_point:
             yield from curve_figures(digest, [course], course.measure.title)
-        if one_point or (course is leading[0] and digest.groups > 1):
+        if one_point or (course is leading[0] and digest.protocol.groups > 1):
             yield means_figure(digest, course.measure)
     yield from curve_figures(digest, leading[_ALONE:], "Further results")
     yield from profile_figures(digest)

@@ -101,11 +101,11 @@ def _scores(digest: Digest, dosing: DoseFactor, phase: int) -> dict[Levels, Floa
     protocol, factor = digest.protocol, dosing.factor
     rows = pl.concat(part.filter(phase=protocol.phases[phase].name) for part in digest.dosed)
     subject, values = rows["subject"].to_numpy().astype(np.int64) - 1, rows["@value"].to_numpy()
-    everyone, count = digest.groups * protocol.subjects, len(dosing.doses)
+    everyone, count = protocol.groups * protocol.subjects, len(dosing.doses)
     found: dict[Levels, Floats] = {}
     if dosing.within:
         level = rows[factor.name].cast(pl.String).cast(pl.Enum(factor.labels)).to_physical().to_numpy()
-        own = means_by(subject * count + level, values, everyone * count).reshape(digest.groups, -1, count)
+        own = means_by(subject * count + level, values, everyone * count).reshape(protocol.groups, -1, count)
         found = {
             levels_of(protocol, g): scores[np.isfinite(scores).all(axis=1)] for g, scores in enumerate(own)
         }

@@ -108,9 +108,11 @@ def drug_figures(digest: Digest, replays: Mapping[int, Sequence[Replay]]) -> Ite
             f"{words(drug_target(path))} by 1 {'−' if sign < 0 else '+'} effect"
             for path, sign in drug.targets.items()
         ]
-        notes = [f"For the first subject{' of each group' * (digest.groups > 1)}.", *view.notes]
+        notes = [f"For the first subject{' of each group' * (protocol.groups > 1)}.", *view.notes]
         notes += [f"The drug multiplies {', and '.join(acts)}."] * bool(acts)
-        notes += [f"{len(first)} of the {digest.groups:,} groups are shown."] * (len(first) < digest.groups)
+        notes += [f"{len(first)} of the {protocol.groups:,} groups are shown."] * (
+            len(first) < protocol.groups
+        )
         title = f"{heading(drug.name)}: level and effect"
         yield arrangement.figure(title, notes, panels, view.columns, 85 + 45 * view.columns)
 

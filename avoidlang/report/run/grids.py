@@ -23,24 +23,30 @@ class Grid:
     breaks: tuple[int, ...] = ()  # the trials after which a new session starts
 
 
+def by_session(outline: Outline) -> bool:
+    """Whether it is known beforehand that the phase's points are whole sessions."""
+    return bool(outline.phase.for_each) or outline.most_sessions >= _LEAST_SESSIONS
+
+
 def session_grid(outline: Outline, sessions: int) -> Grid:
     if factor := outline.phase.for_each:
         return Grid(factor.name, labels=outline.levels)
-    return Grid("session", _block(sessions, max(sessions, outline.most[0]) / _MOST_SESSIONS))
+    return Grid("session", _block(sessions, max(sessions, outline.most_sessions) / _MOST_SESSIONS))
 
 
 def fine_grid(outline: Outline, sessions: Sequence[int]) -> Grid:
     """For what the learner holds, which changes smoothly. `sessions` has the trials in each."""
     if outline.phase.for_each:
         return session_grid(outline, len(sessions))
-    size = _block(sum(sessions), max(max(sum(sessions), outline.most[1]) / _MOST_TRIALS, outline.kinds))
+    size = _block(sum(sessions), max(max(sum(sessions), outline.most_trials) / _MOST_TRIALS, outline.kinds))
     regular = outline.regular and len(sessions) <= _MOST_BREAKS + 1
     return Grid("trial", size, breaks=tuple(accumulate(sessions[:-1])) if regular else ())
 
 
 def coarse_grid(outline: Outline, sessions: Sequence[int], subjects: int, groups: int) -> Grid:
     """For what the subject does, which is noisy."""
-    if outline.phase.for_each or max(len(sessions), outline.most[0]) >= _LEAST_SESSIONS:
+    # A criterion is met at a trial, and cuts its session short.
+    if by_session(outline) or (len(sessions) >= _LEAST_SESSIONS and not outline.phase.until):
         return session_grid(outline, len(sessions))
     fine, trials = fine_grid(outline, sessions), sum(sessions)
     steady = _STEADY * min(groups, 3) * outline.kinds / subjects
@@ -56,9 +62,9 @@ def _block(total: int, least: float) -> int:
     return next((size for size in (usual, *near) if total % size == 0), usual)
 
 
-def ends_of(outline: Outline, trials: int) -> list[tuple[int, int] | None]:
-    """The first and last trials of a phase, whose latencies are compared; None stands for all of them."""
+def ends_of(outline: Outline, trials: int) -> list[tuple[int, int]]:
+    """The first and last trials of a phase, whose latencies are compared; with none, all are pooled."""
     if trials < 20 or outline.phase.for_each or not outline.regular:
-        return [None]
+        return []
     size = _block(trials, max(10, trials / 25))
     return [(1, size), (trials - size + 1, trials)]

@@ -35,8 +35,9 @@ def latency_figures(digest: Digest) -> Iterator[Figure]:
                 for member in members
                 if (own := counts.get((groups[member.levels], phase, end)))
             ]
-            name, span = heading(protocol.phases[phase].name), digest.ends[phase][end]
-            when = f"{name}, {span[0]:,}–{span[1]:,}" if span else name
+            when = heading(protocol.phases[phase].name)
+            if ends := digest.ends[phase]:
+                when += ", {:,}–{:,}".format(*ends[end])
             panels.append(Panel(marks, across, up, f"{when}\n{title}".strip()))
     if len(panels) <= _MOST_PANELS:
         columns = len(times) if len(times) <= 4 and len(panels) > 1 else 4 if len(times) > 6 else 3

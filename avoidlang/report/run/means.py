@@ -112,12 +112,12 @@ def means_table(digest: Digest, measure: Measure) -> Table | None:
         return None
     dimensions = dimensions_of(protocol)
     rows: list[Sequence[object]] = []
-    for group in range(min(digest.groups, _MOST_ROWS)):
+    for group in range(min(protocol.groups, _MOST_ROWS)):
         levels = labels_of(dimensions, levels_of(protocol, group))
         cells = (own.get(group) for own in means.values())
         rows.append([*levels, *(_mean_and_error(cell) if cell else "" for cell in cells)])
     headings = [heading(d.name) for d in dimensions] + [heading(protocol.phases[p].name) for p in means]
-    note = f"The first {_MOST_ROWS} of {digest.groups:,} groups." if digest.groups > _MOST_ROWS else ""
+    note = f"The first {_MOST_ROWS} of {protocol.groups:,} groups." if protocol.groups > _MOST_ROWS else ""
     right = range(len(dimensions), len(headings))
     return Table(headings, rows, f"{measure.label('session')}: mean ± SEM in each phase", note, right)
 

@@ -37,12 +37,12 @@ class Measure:
         unit = f"per {per}" if self.kind == "count" and per else self.unit
         return f"{self.title} ({unit})" if unit else self.title
 
-    def column(self, protocol: Protocol, per_trial: bool) -> pl.Expr:
-        value, duration = measure_column(protocol, self.name, per_trial), pl.col("duration_s")
+    def in_sessions(self, protocol: Protocol) -> pl.Expr:
+        value, duration = measure_column(protocol, self.name, False), pl.col("duration_s")
         if self.kind == "rate":
             return 60 * value / duration
         # A session that only lets time pass has no counts, which is not a count of 0.
-        return pl.when(duration > 0).then(value) if self.kind == "count" and not per_trial else value
+        return pl.when(duration > 0).then(value) if self.kind == "count" else value
 
 
 TRIALS = Measure("trials", "trials")
@@ -60,10 +60,16 @@ def families(measures: Iterable[Measure]) -> list[tuple[Measure, list[Measure]]]
     ]
 
 
+def leading_measure(protocol: Protocol) -> str | None:
+    """What the first claim is about, or else the first measure as the statistics have them."""
+    names = measures_of(protocol)
+    claimed = [name for name, _ in scores_in(protocol.claims) if name in names]
+    return next(iter(claimed + names), None)
+
+
 def list_measures(protocol: Protocol, free_operant: bool) -> list[Measure]:
-    """The most telling first: what the first claim is about, and then as the statistics have them."""
-    lead = [name for name, _ in scores_in(protocol.claims) if name in measures_of(protocol)][:1]
-    names = dict.fromkeys([*lead, *measures_of(protocol)])
+    leading = leading_measure(protocol)
+    names = sorted(measures_of(protocol), key=lambda name: name != leading)
     return [_measure(protocol, name, free_operant) for name in names]
 
 

@@ -47,7 +47,10 @@ class Moments:
         self._sums: dict[tuple[int, int], Floats] = {}  # by group and phase: [measure, power, point, kind]
 
     def add(self, groups: Ints, places: Places, columns: Iterable[Floats]) -> None:
-        """`groups` has each subject's group, and `columns` the values of each measure."""
+        """`groups` has each subject's group, and `columns` each measure's values as [copy, row].
+
+        Copies are subjects of one group whose rows have the same places.
+        """
         widths = np.zeros(self.phases, np.int64)
         np.maximum.at(widths, places.phase, places.point + 1)
         # One more point in each phase gathers whatever lies past the last, and is dropped.
@@ -62,9 +65,8 @@ class Moments:
         else:
             filled = np.flatnonzero(np.bincount(own))
             slots = local[filled // edges[-1]] * edges[-1] + filled % edges[-1]
-            columns = (means_by(own, column, filled[-1] + 1)[filled] for column in columns)
-        everyone = np.bincount(slots, minlength=size)
-        sums = np.array([_powers(slots, column, everyone) for column in columns], np.float64)
+            columns = (_averaged(own, column)[:, filled] for column in columns)
+        sums = np.array([[np.bincount(slots, power, size) for power in _powers(c)] for c in columns])
         sums = sums.reshape(len(self.measures), 3, len(present), -1).transpose(2, 0, 1, 3)
         for group, total in zip(present.tolist(), sums, strict=True):
             for phase in np.flatnonzero(widths).tolist():
@@ -102,9 +104,16 @@ class Moments:
         return Curve(points, (total / count).round(10), error.round(10), count)
 
 
-def _powers(slots: Ints, values: Floats, counts: Ints) -> list[Floats | Ints]:
-    """In each slot, how many values are known, their sum and the sum of their squares."""
+def _averaged(places: Ints, values: Floats) -> Floats:
+    """Each copy's mean at each place."""
+    copies, width = len(values), places.max() + 1
+    apart = places + width * np.arange(copies)[:, None]
+    return means_by(apart.ravel(), values.ravel(), copies * width).reshape(copies, width)
+
+
+def _powers(values: Floats) -> tuple[Floats, Floats, Floats]:
+    """Over the copies: how many values are known, their sum and the sum of their squares."""
+    counts = np.full(values.shape[1], float(len(values)))
     if not (known := np.isfinite(values)).all():
-        slots, values = slots[known], values[known]
-        counts = np.bincount(slots, minlength=len(counts))
-    return [counts, np.bincount(slots, values, len(counts)), np.bincount(slots, values * values, len(counts))]
+        counts, values = known.sum(axis=0, dtype=np.float64), np.where(known, values, 0)
+    return counts, values.sum(axis=0), np.einsum("ij,ij->j", values, values)

@@ -149,10 +149,10 @@ def _rates(
                         x = (edges[1:] - width / 2) / size
                         marks.append(Line(x, mean, member.style, mean - error, mean + error, member.label))
                 panels.append(Panel(marks, across, up, f"{_title(protocol, when)}\n{title}".strip()))
-    count, each = max(map(len, lives.values())), " of each group" * (digest.groups > 1)
+    count, each = max(map(len, lives.values())), " of each group" * (protocol.groups > 1)
     who = f"Mean ± SEM of {'all' if count == protocol.subjects else 'the first'} {count} subjects{each}"
     notes = [f"{who if count > 1 else f'The first subject{each}'}, in bins of {number(width / size)} {unit}."]
-    notes += [f"{len(lives)} of the {digest.groups:,} groups are shown."] * (len(lives) < digest.groups)
+    notes += [f"{len(lives)} of the {protocol.groups:,} groups are shown."] * (len(lives) < protocol.groups)
     width = min(WIDTH, 130 + 315 * len(chosen))
     return arrangement.figure("Response rate within sessions", notes, panels, len(chosen), 150, width)
 

@@ -16,7 +16,8 @@ class Outline:
     kinds: int = 1  # the most types of trial that one subject meets
     levels: tuple[str, ...] = ()  # of its `for each` column, with those that other phases add
     regular: bool = False  # all its subjects have the same number of trials
-    most: tuple[int, int] = (0, 0)  # sessions and trials of any group, as far as they are known beforehand
+    most_sessions: int = 0  # of any group, as far as that is known beforehand
+    most_trials: int = 0
     free: bool = False  # responding is not tied to trials
     gives: dict[Action, None] = field(default_factory=dict)
     omitted: dict[str, bool] = field(default_factory=dict)  # each with whether that is so for everyone
@@ -58,17 +59,18 @@ def _outline(protocol: Protocol, phase: Phase) -> Outline:
                 outline.gives[action] = None
     outline.omitted = _named(phase.omit, scopes, protocol.stimuli + protocol.contexts)
     outline.prevented = _named(phase.prevent, scopes, protocol.responses)
-    outline.settings = [f"{name} {_written(expr)}" for name, expr in phase.overrides.items()]
+    outline.settings = [f"{name}{_written(expr)}" for name, expr in phase.overrides.items()]
     lengths = {_trials(scope, phase) for scope in scopes}
     outline.regular = not phase.until and len(lengths) == 1 and None not in lengths
     known = [length for length in lengths if length and not phase.until] or [(0, 0)]
-    outline.most = int(max(n for n, _ in known)), int(max(n * each for n, each in known))
+    outline.most_sessions = int(max(sessions for sessions, _ in known))
+    outline.most_trials = int(max(sessions * each for sessions, each in known))
     return outline
 
 
 def _written(expr: Expr) -> str:
     """A value as the file has it, unless that is only the name of a parameter."""
-    return "changed" if any(isinstance(part, Ref) for part in expr.walk()) else expr.span.text
+    return " changed" if any(isinstance(part, Ref) for part in expr.walk()) else f" = {expr.span.text}"
 
 
 def _trials(scope: Scope, phase: Phase) -> tuple[float, float] | None:

@@ -77,7 +77,7 @@ def record_lines(digest: Digest, records: Sequence[Measure]) -> Iterator[Figure]
 
 
 def _first_trials(digest: Digest) -> list[pl.DataFrame]:
-    each = max(1, _MOST_SUBJECTS // digest.groups)
+    each = max(1, _MOST_SUBJECTS // digest.protocol.groups)
     return [tables.trials for own in digest.first.values() for tables in own[:each]]
 
 
