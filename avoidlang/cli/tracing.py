@@ -6,9 +6,12 @@ from dataclasses import replace
 from avoidlang.cli.terminal import out
 from avoidlang.engine.simulation import Simulation
 from avoidlang.protocol.model import Protocol, Rule
+from avoidlang.report.wording import as_written, one_line
 from avoidlang.results.trace import Scene, Start, Step, Tracer
 from avoidlang.syntax.diagnostics import listing, mistake, printable, suggest
 
+_NUMBERS = " reward    error  "
+_LONGEST_WAIT = 999  # steps, for a change that may never come
 _KEYS = (
     "Type a response, or its first letters. Enter waits a step, a number waits that many, "
     "`.` waits for a change, and `q` quits."
@@ -19,11 +22,11 @@ def show_trace(
     protocol: Protocol,
     levels: list[str],
     subject: int,
-    where: tuple[str | None, int | None, int | None],
+    start: Start,
     most: int,
     play: bool,
 ) -> None:
-    start, phases = Start(*where), [phase.name for phase in protocol.phases]
+    phases = [phase.name for phase in protocol.phases]
     if start.phase is not None and start.phase not in phases:
         raise mistake(f"there is no phase named `{start.phase}`", None, suggest(start.phase, phases))
     if subject > protocol.subjects:
@@ -32,7 +35,8 @@ def show_trace(
         )
     tracer = Tracer(Simulation(protocol), _group(protocol, levels), subject - 1)
     labels = "".join(f", {name} {label}" for name, label in protocol.labels(tracer.cell).items())
-    sheet = _Sheet(protocol, f"Subject {tracer.subject}{labels}" + f"\n{_KEYS}" * play)
+    title = f"Subject {tracer.subject}{labels}"
+    sheet = _Sheet(protocol, [title, _KEYS] if play else [title])
     first: Scene | None = None
     for number, step in enumerate(tracer.steps(start, _Keyboard(sheet) if play else None)):
         first = first or step.scene
@@ -90,19 +94,22 @@ def _group(protocol: Protocol, written: list[str]) -> int:
                 None,
                 suggest(text, known, if_none="This protocol has one group."),
             )
-        chosen |= found
+        ((factor, own),) = found
+        if chosen.setdefault(factor, own) != own:
+            raise mistake(
+                f"`--group` gives two levels of `{factor}`", None, "A trace follows one subject. Keep one."
+            )
     return next(cell.group for cell in protocol.cells if chosen.items() <= protocol.labels(cell).items())
 
 
 class _Sheet:
     """Prints steps in columns, under a heading for each trial."""
 
-    def __init__(self, protocol: Protocol, title: str) -> None:
-        self.title = title
+    def __init__(self, protocol: Protocol, opening: list[str]) -> None:
+        self.opening = opening
         self.place: tuple[str, int, int] | None = None
-        self.files = len(
-            {state.span.source for m in protocol.trials + protocol.schedules for state in m.states}
-        )
+        files = {state.span.source for m in protocol.trials + protocol.schedules for state in m.states}
+        self.several_files = len(files) > 1
         states = [max(len(state.name) for state in m.states) for m in protocol.trials]
         beside = sum(len(m.name) + 3 + max(len(state.name) for state in m.states) for m in protocol.schedules)
         present = sum(len(name) + 2 for name in protocol.stimuli) + max(
@@ -120,33 +127,36 @@ class _Sheet:
 
     def head(self, scene: Scene) -> None:
         if self.place is None:
-            out.print("\n".join(map(printable, self.title.split("\n"))), soft_wrap=True)
+            out.print("\n".join(map(printable, self.opening)), soft_wrap=True)
         if self.place != _place(scene):
             self.place = _place(scene)
-            trial = f", trial {scene.trial} ({scene.trial_type})" * bool(scene.trial)
+            trial = f", trial {scene.trial} ({scene.trial_type})" if scene.trial else ""
             out.print(f"\n{scene.phase}, session {scene.session}{trial}", style="bold")
-            self._row("time", ("state", "present", "response"), " reward    error  rule", "dim")
+            self._row("time", ("state", "present", "response"), f"{_NUMBERS}rule", "dim")
 
     def show(self, step: Step) -> None:
         scene = step.scene
         self.head(scene)
         for happening in step.opening:
-            self._row("", ("", "", ""), " " * 18 + self._words(happening))
+            self._aside(self._words(happening))
         first, *more = [self._words(happening) for happening in step.fired] or [""]
         states = "(away)" if scene.away else ", ".join(scene.states)
         response = "·" if step.response == "other" else step.response
         rest = f"{step.reward:z7.2f}  {step.error:z7.3f}  {first}"
         self._row(f"{scene.time:.10g} s", (states, ", ".join(scene.present), response), rest)
         for words in more:
-            self._row("", ("", "", ""), " " * 18 + words)
+            self._aside(words)
+
+    def _aside(self, words: str) -> None:
+        self._row("", ("", "", ""), " " * len(_NUMBERS) + words)
 
     def _words(self, happening: Rule | str) -> str:
         if isinstance(happening, str):
             return happening
         span = happening.span
-        actions = ", ".join(action.span.text for action in happening.actions)
-        place = f"{span.source.name}, " * (self.files > 1) + f"line {span.line}"
-        return " ".join(f"{span.text}: {actions} ({place})".split())
+        actions = ", ".join(map(as_written, happening.actions))
+        place = f"{span.source.name}, line {span.line}" if self.several_files else f"line {span.line}"
+        return one_line(f"{span.text}: {actions} ({place})")
 
 
 class _Keyboard:
@@ -168,7 +178,7 @@ class _Keyboard:
             if typed in ("q", "quit"):
                 break
             if typed in ("", ".") or (typed.isdecimal() and len(typed) < 8):
-                self.waiting = 999 if typed == "." else max(int(typed or 1) - 1, 0)
+                self.waiting = _LONGEST_WAIT if typed == "." else max(int(typed or 1) - 1, 0)
                 self.until_changed = timeless if typed == "." else None
                 return "other"
             out.print(f"You can make {listing(scene.available, 'or')} now.")

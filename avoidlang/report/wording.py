@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from avoidlang.protocol.model import Action
+
 
 def words(name: str) -> str:
     return name.removeprefix("learner.").replace("_", " ")
@@ -28,6 +30,11 @@ def counted(count: int | str, noun: str) -> str:
 def one_line(text: str) -> str:
     """A piece of a protocol, which may have been folded over several lines."""
     return " ".join(text.split())
+
+
+def as_written(action: Action) -> str:
+    condition = f" if {action.condition.span.text}" if action.condition else ""
+    return one_line(action.span.text + condition)
 
 
 def drug_target(path: str) -> str:

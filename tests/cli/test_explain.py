@@ -5,6 +5,7 @@ import xml.etree.ElementTree as ElementTree
 from pathlib import Path
 
 import pytest
+from report.reading import LONG_NAMES
 
 import avoidlang
 from avoidlang.engine.simulation import Simulation
@@ -51,6 +52,13 @@ def test_timelines_show_what_the_machines_do():
     assert "light" not in lines[2].rows
 
 
+def test_a_timeline_in_the_terminal_gives_long_names_whole(cli):
+    Path("long.yaml").write_text(LONG_NAMES)
+    timeline = cli("explain", "long.yaml").partition("Timeline of")[2].partition("States of")[0]
+    assert all(state.name in timeline for state in avoidlang.load("long.yaml").trials[0].states)
+    assert max(map(len, timeline.splitlines())) <= 80
+
+
 def test_a_title_stays_text_on_the_page(cli):
     cli("explain", "shuttle_box", "--set", "title=<script>alert(1)</script>", "--out", "page.html")
     assert "&lt;script&gt;alert" in Path("page.html").read_text()
@@ -75,6 +83,13 @@ def test_a_trace_is_the_life_that_a_run_gives(name, group, phase):
     assert sum(step.response == protocol.responses[0] for step in steps) == rows[protocol.responses[0]].item()
 
 
+def test_a_trace_keeps_the_condition_of_an_action(cli):
+    Path("p.yaml").write_text(LONG_NAMES.replace("deliver footshock", "deliver footshock if trial == 2"))
+    first = cli("trace", "p.yaml", "--trial", 1)
+    assert "deliver footshock if trial == 2, go to" in first
+    assert "is delivered" not in first
+
+
 def test_playing_makes_the_authors_responses(cli, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("\n2\nsh\n.\nq\n"))
     printed = cli("trace", "shuttle_box", "--phase", "training", "--play")
@@ -88,6 +103,7 @@ def test_playing_makes_the_authors_responses(cli, monkeypatch):
     [
         (["--phase", "extintion"], "Did you mean"),
         (["--group", "femal"], "Did you mean"),
+        (["--group", "female,male"], "two levels of `sex`"),
         (["--trial", 21], "no step"),
     ],
 )

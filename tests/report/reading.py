@@ -37,3 +37,21 @@ def measured_off_the_axis(drawing, label):
     groups = (g for g in panel.iter(f"{SVG}g") if g.get("data-series") == label)
     lines = [p.get("d") for g in groups for p in g.iter(f"{SVG}path") if p.get("stroke-width")]
     return np.polyval(ruler, [float(n) for d in lines for n in re.findall(r"[\d.]+", d)[1::2]])
+
+
+LONG_NAMES = """
+avoidlang: 1
+stimuli: {high_pitched_warning_tone_from_above: , footshock: {value: -4}}
+responses: [turn_left]
+trials:
+  choice:
+    waiting_in_the_closed_start_box: {after 1 s: go to warning_period_before_the_shock}
+    warning_period_before_the_shock:
+      show: high_pitched_warning_tone_from_above
+      on turn_left: go to resting_in_the_goal_box
+      after 10 s: deliver footshock, go to punished_for_taking_the_wrong_arm
+    punished_for_taking_the_wrong_arm: {after 1 s: go to resting_in_the_goal_box}
+    resting_in_the_goal_box: {after 10 min: end}
+phases: {training: {run: 2 trials of choice}}
+learner: {model: scripted}
+"""

@@ -1,5 +1,6 @@
 """`avoidlang explain`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -36,8 +37,9 @@ def command(
 
 
 def _show(protocol: Protocol) -> None:
-    from avoidlang.report.explain import diagrams, timelines
+    from avoidlang.report.explain import diagrams, tracks
     from avoidlang.report.explain.methods import machines, methods
+    from avoidlang.report.explain.timelines import timelines
 
     width = min(out.width, _WIDEST)
 
@@ -46,11 +48,12 @@ def _show(protocol: Protocol) -> None:
             out.print(printable(paragraph), style=style, width=width)
             out.print(end="" if style else "\n")
 
-    def draw(lines: list[str] | tuple[str, ...]) -> None:
+    def draw(lines: Sequence[str]) -> None:
         out.print("".join(f"  {printable(line)}\n" for line in lines), soft_wrap=True)
 
     say(protocol.title, style="bold underline")
-    say(protocol.source, protocol.description or " " * (not protocol.source))
+    out.print()
+    say(protocol.source, protocol.description)
     for passage in methods(protocol):
         say(passage.heading, style="bold")
         say(*passage.paragraphs)
@@ -61,10 +64,10 @@ def _show(protocol: Protocol) -> None:
             for name, value, about in passage.settings:
                 table.add_row(name, printable(value), about)
             out.print(table, "", width=width)
-    for machine, lines in timelines.timelines(protocol):
+    for machine, lines in timelines(protocol):
         say(f"Timeline of the {machine.name} trial (not to scale)", style="bold")
         for line in lines:
-            draw(timelines.as_text(line, width - 12))
+            draw(tracks.as_text(line, width - 2))
     for noun, machine in machines(protocol):
         say(f"States of the {machine.name} {noun}", style="bold")
         draw(diagrams.as_text(machine))

@@ -32,5 +32,6 @@ def command(
     show_diagnostics(loaded.notes)
     explain_compiling()
     from avoidlang.cli.tracing import show_trace
+    from avoidlang.results.trace import Start
 
-    show_trace(loaded, group or [], subject, (phase, session, trial), steps, play)
+    show_trace(loaded, group or [], subject, Start(phase, session, trial), steps, play)

@@ -92,6 +92,18 @@ def round_places(low: float, high: float, most: float, whole: bool = False) -> l
     return round_places(low, high, most + 1, whole) if len(places) < 2 <= most < 12 else places
 
 
+def apportion(room: float, weights: Floats, least: Floats) -> Floats:
+    """Widths in proportion to the weights, but each at least its `least`; all shrink if those do not fit."""
+    if least.sum() >= room:
+        return np.asarray(least * room / least.sum())
+    narrow = np.zeros(len(least), np.bool_)
+    while True:
+        widths = np.where(narrow, least, weights * (room - least[narrow].sum()) / weights[~narrow].sum())
+        if not (widths < least).any():
+            return widths
+        narrow |= widths < least
+
+
 def _log_places(low: float, high: float, most: float) -> list[float]:
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     for leads in ((1, 2, 5), (1, 3), (1,)):

@@ -1,8 +1,9 @@
 """The explanation as part of a page."""
 
 from avoidlang.protocol.model import Protocol
-from avoidlang.report.explain import diagrams, timelines
+from avoidlang.report.explain import diagrams, tracks
 from avoidlang.report.explain.methods import machines, methods
+from avoidlang.report.explain.timelines import timelines
 from avoidlang.report.page import Block, Page, Section, Table, listing
 
 _MOST_DIAGRAMS = 24
@@ -17,7 +18,7 @@ def method_blocks(protocol: Protocol) -> list[Block]:
         if passage.settings:
             inner.append(Table(("setting", "value", "meaning"), passage.settings))
         blocks.append(Section(passage.heading, inner))
-    blocks.append(Section("Timelines", [timelines.as_figure(*own) for own in timelines.timelines(protocol)]))
+    blocks.append(Section("Timelines", [tracks.as_figure(*own) for own in timelines(protocol)]))
     drawn: list[Block] = [
         diagrams.as_figure(machine, noun)
         if len(machine.states) <= diagrams.MOST_STATES and number < _MOST_DIAGRAMS

@@ -10,7 +10,7 @@ from avoidlang.report.drawing.figure import WIDTH, Sketch
 from avoidlang.report.drawing.lettering import letter, width_of, wrapped
 from avoidlang.report.drawing.style import GREY, INK, PALE, PALETTE
 from avoidlang.report.markup import tag
-from avoidlang.report.wording import one_line
+from avoidlang.report.wording import as_written, one_line
 
 MOST_STATES = 40
 _LEFT, _LINE, _GAP, _WIDEST = 34.0, 17.0, 16.0, 520.0
@@ -28,13 +28,9 @@ def _rows(state: State) -> Iterator[_Row]:
         if entries := getattr(state, key):
             yield _Row(f"{key}: {', '.join(one_line(entry.span.text) for entry in entries)}")
     for rule in state.rules:
-        actions = [
-            one_line(action.span.text)
-            + (f" if {one_line(action.condition.span.text)}" if action.condition else "")
-            for action in rule.actions
-            if not action.leaves or action.condition
-        ]
-        words = one_line(rule.span.text).strip("\"'") + f": {', '.join(actions)}" * bool(actions)
+        actions = [as_written(action) for action in rule.actions if not action.leaves or action.condition]
+        trigger = one_line(rule.span.text).strip("\"'")
+        words = f"{trigger}: {', '.join(actions)}" if actions else trigger
         yield _Row(words, tuple(action.name for action in rule.actions if action.leaves))
 
 

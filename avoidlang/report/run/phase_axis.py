@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from avoidlang.analysis.arrays import Floats
-from avoidlang.report.drawing.axes import Axis, Stretch, round_places
+from avoidlang.report.drawing.axes import Axis, Stretch, apportion, round_places
 from avoidlang.report.drawing.lettering import width_of
 from avoidlang.report.drawing.marks import Guide
 from avoidlang.report.drawing.style import Style
@@ -93,14 +93,7 @@ class PhaseAxis:
             weights *= [grid.size for grid in self.grids.values()]
         else:
             weights **= 0.6
-        least = np.array([self._least(phase) for phase in self.points])
-        if least.sum() >= room:
-            return np.asarray(least * room / least.sum())
-        narrow = np.zeros(len(least), np.bool_)
-        for _ in least:
-            widths = np.where(narrow, least, weights * (room - least[narrow].sum()) / weights[~narrow].sum())
-            narrow |= widths < least
-        return widths
+        return apportion(room, weights, np.array([self._least(phase) for phase in self.points]))
 
     def _least(self, phase: int) -> float:
         outline, labels = self.outlines[phase], self.grids[phase].labels
