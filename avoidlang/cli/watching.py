@@ -5,30 +5,36 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from string import Template
 
-from avoidlang.cli.running import Wanted, run_protocol
+from avoidlang.cli.options import Wanted
+from avoidlang.cli.running import run_protocol
 from avoidlang.cli.terminal import out, show_diagnostics
 from avoidlang.protocol.files import files_read
 from avoidlang.protocol.model import Protocol
 from avoidlang.report.api import REPORT
-from avoidlang.syntax.diagnostics import InputError
+from avoidlang.syntax.diagnostics import InputError, printable
 
 _PAUSE = 0.05
-# A page from a file may not fetch another, but it may load a script. So this frame polls one that holds a stamp.
 _LIVE, _STAMP = "live.html", "live.js"
-_FRAME = f"""<!DOCTYPE html><meta charset="utf-8"><title>avoidlang</title>
-<iframe src="{REPORT}" style="position:fixed;inset:0;width:100%;height:100%;border:0"></iframe>
+# A page from a file may not fetch another, but it may load a script. So this frame polls one that holds a stamp.
+# The report is asked to reload itself, which keeps the reader's place in it.
+_FRAME = Template("""<!DOCTYPE html><meta charset="utf-8"><title>avoidlang</title>
+<iframe src="$report" style="position:fixed;inset:0;width:100%;height:100%;border:0"></iframe>
 <script>
-let seen;
-function stamp(now) {{ if (seen && now !== seen) location.reload(); seen = now; }}
-setInterval(() => {{
+let seen = $now;
+function stamp(now) {
+  if (now !== seen) frames[0].postMessage("reload", "*");
+  seen = now;
+}
+setInterval(() => {
   const script = document.createElement("script");
-  script.src = "{_STAMP}?" + Date.now();
+  script.src = "$stamp?" + Date.now();
   script.onload = script.onerror = () => script.remove();
   document.head.append(script);
-}}, 250);
+}, 250);
 </script>
-"""
+""")
 
 
 def watch(path: Path, load: Callable[[], Protocol], wanted: Wanted) -> None:
@@ -42,27 +48,26 @@ def watch(path: Path, load: Callable[[], Protocol], wanted: Wanted) -> None:
             try:
                 protocol = load()
                 show_diagnostics(protocol.notes)
-                folder = run_protocol(
-                    protocol, replace(wanted, folder=made, overwrite=True) if made else wanted
-                )
+                made = run_protocol(protocol, wanted)
+                wanted = replace(wanted, folder=made, overwrite=True)
                 if wanted.report:
-                    _refresh(folder, first=made is None)
-                made = folder
+                    _refresh(made)
             except InputError as error:
                 show_diagnostics(error.diagnostics)
-            out.print(f"Watching {path}. Ctrl-C stops.", style="dim", soft_wrap=True)
+            out.print(printable(f"Watching {path}. Ctrl-C stops."), style="dim", soft_wrap=True)
             _wait_for_save(seen)
     except KeyboardInterrupt:
-        for name in (_LIVE, _STAMP) if made else ():
-            Path(made or "", name).unlink(missing_ok=True)
+        if made and wanted.report:
+            (made / _LIVE).unlink(missing_ok=True)
+            (made / _STAMP).unlink(missing_ok=True)
 
 
-def _refresh(folder: Path, first: bool) -> None:
+def _refresh(folder: Path) -> None:
+    now = time.time()
     with suppress(OSError):  # the report itself is written, and can be opened by hand
-        (folder / _STAMP).write_text(f"stamp({time.time()});\n", encoding="utf-8")
-        if first:
-            (folder / _LIVE).write_text(_FRAME, encoding="utf-8")
-    out.print(f"Or open {folder / _LIVE}, which refreshes itself.", soft_wrap=True)
+        (folder / _LIVE).write_text(_FRAME.substitute(report=REPORT, stamp=_STAMP, now=now), encoding="utf-8")
+        (folder / _STAMP).write_text(f"stamp({now});\n", encoding="utf-8")
+        out.print(printable(f"Or open {folder / _LIVE}, which refreshes itself."), soft_wrap=True)
 
 
 def _stamps(paths: list[Path]) -> dict[Path, object]:

@@ -15,6 +15,9 @@ async function asPng(svg, drawing) {
   return new Promise((done) => canvas.toBlob(done));
 }
 
+// `run --watch` shows the report in a frame, and says when there is a new one.
+onmessage = (event) => event.source === parent && event.data === "reload" && location.reload();
+
 for (const figure of document.querySelectorAll("figure[data-name]")) {
   const svg = figure.querySelector("svg");
   for (const kind of ["svg", "png"]) {

@@ -2,12 +2,16 @@
 
 import shutil
 import struct
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from report.reading import result_of
+from report.reading import LONG_NAMES, result_of
 
 import avoidlang
+from avoidlang.cli import watching
+from avoidlang.protocol.loading import load_text
+from avoidlang.report.explain.contents import explanation_page
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 TITLE = "<script>document.title = 'ran'</script> & <img src=x onerror=alert(1)>"
@@ -87,3 +91,33 @@ def test_pointing_at_the_key_picks_out_a_group(opened):
     figure.locator(".key text", has_text="female, absent").hover()
     bright = figure.locator(".marks [data-series]:not(.dim)")
     assert set(bright.evaluate_all("all => all.map(one => one.dataset.series)")) == {"female, absent"}
+
+
+def test_a_timeline_with_long_names_is_whole_and_legible(browser):
+    protocol, page = load_text(LONG_NAMES), browser.new_page()
+    page.set_content(explanation_page(protocol).html())
+    assert [figure["spoilt"] for figure in page.evaluate(LOOK)] == [[], []]
+    drawn = " ".join(page.locator("figure").first.locator("text").all_text_contents())
+    assert "…" not in drawn
+    assert all(name in drawn for name in (*protocol.stimuli, *(s.name for s in protocol.trials[0].states)))
+
+
+def test_the_live_page_shows_each_rerun_and_keeps_its_place(browser, cli, monkeypatch):
+    page, tab = browser.new_page(), []
+    text = "avoidlang: 1\nextends: shuttle_box\ndesign: {subjects: 2}\ntitle: "
+    Path("p.yaml").write_text(text + "First")
+
+    def look_then_save(_):
+        if not tab:
+            tab.append(page.goto(Path("out/live.html").resolve().as_uri()))
+            page.frame_locator("iframe").get_by_role("heading", name="First").wait_for()
+            page.frames[1].evaluate("scrollTo(0, 900)")
+            Path("p.yaml").write_text(text + "Second")
+            return
+        page.frame_locator("iframe").get_by_role("heading", name="Second").wait_for(timeout=10_000)
+        page.frames[1].wait_for_function("() => scrollY == 900", timeout=10_000)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(watching, "_wait_for_save", look_then_save)
+    cli("run", "p.yaml", "--watch", "--out", "out")
+    assert not list(Path("out").glob("live.*"))
