@@ -4,7 +4,6 @@ import atexit
 import gc
 import io
 import os
-import pkgutil
 import sys
 from importlib import import_module
 from itertools import islice
@@ -45,10 +44,16 @@ def _options(
 
 def make_app(wanted: str = "") -> typer.Typer:
     """With every command, or to start sooner with just the wanted one."""
-    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, callback=_options)
-    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
-    for name in [wanted] if wanted in names else names:
-        app.command(name)(import_module(f"{commands.__name__}.{name}").command)
+    app = typer.Typer(
+        callback=_options,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"max_content_width": 120},
+    )
+    for name in [wanted] if wanted in commands.NAMES else commands.NAMES:
+        command = import_module(f"{commands.__name__}.{name}").command
+        app.command(name, short_help=command.__doc__)(command)
     return app
 
 
@@ -57,7 +62,7 @@ def _plugins_first(arguments: list[str]) -> list[str]:
     first, rest, words = list[str](), list[str](), iter(arguments)
     for word in words:
         if word.partition("=")[0] == "--plugin":
-            first += [word, *islice(words, int("=" not in word))]
+            first += [word] if "=" in word else [word, *islice(words, 1)]
         else:
             rest.append(word)
     return first + rest

@@ -1,5 +1,6 @@
 """The arguments and options that several commands share."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -55,6 +56,19 @@ Report = Annotated[bool, typer.Option(help="Write report.html.")]
 Figures = Annotated[
     list[str] | None, typer.Option(metavar="FORMATS", help="Also save each figure, as any of svg,pdf,png.")
 ]
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What a run is to write, and where."""
+
+    folder: Path | None
+    overwrite: bool
+    events: bool
+    parquet: bool
+    report: bool
+    figures: list[str]
+    jobs: int | None
 
 
 def read_settings(

@@ -1,10 +1,11 @@
 """One run from the command line: simulate, write the folder, and say what came out."""
 
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from avoidlang.analysis.findings import Analyser
 from avoidlang.cli.findings import show_findings
+from avoidlang.cli.options import Wanted
 from avoidlang.cli.summary import show_summary
 from avoidlang.cli.terminal import out, progress, show_folder
 from avoidlang.engine import events
@@ -19,19 +20,6 @@ from avoidlang.results.manifest import read_manifest
 from avoidlang.results.result import simulate
 from avoidlang.results.store import write_run
 from avoidlang.syntax.diagnostics import listing, printable
-
-
-@dataclass(frozen=True)
-class Wanted:
-    """What to write, and where."""
-
-    folder: Path | None
-    overwrite: bool
-    events: bool
-    parquet: bool
-    report: bool
-    figures: list[str]
-    jobs: int | None
 
 
 def run_protocol(protocol: Protocol, wanted: Wanted) -> Path:
@@ -55,10 +43,9 @@ def run_protocol(protocol: Protocol, wanted: Wanted) -> Path:
     return folder.path
 
 
-def compare_with_stored(stored: dict[str, object], folder: Path) -> None:
+def compare_with_stored(stored: dict[str, Any], folder: Path) -> None:
     """Say whether a repeated run gave the tables whose hashes were stored."""
     new, before = read_manifest(folder), stored["tables"]
-    assert isinstance(before, dict)
     changed = [name for name, digest in new["tables"].items() if before.get(name, digest) != digest]
     if not changed and set(before) & set(new["tables"]):
         out.print("The tables match the stored run, byte for byte.", style="green")

@@ -9,9 +9,9 @@ from avoidlang import __version__
 from avoidlang.analysis.journal import journal_path
 from avoidlang.analysis.power.tables import Power
 from avoidlang.analysis.sweeps.tables import Sweep
-from avoidlang.cli.terminal import err, out, tasks
+from avoidlang.cli.terminal import err, out, show_folder, tasks
 from avoidlang.protocol.model import Protocol
-from avoidlang.report.api import read_formats, write_report
+from avoidlang.report.api import REPORT, page_of, read_formats, write_page
 from avoidlang.results.folder import new_folder
 from avoidlang.results.manifest import MANIFEST
 from avoidlang.sharing.bundle import bundle
@@ -35,12 +35,13 @@ def conduct(
     """`job` is all that decides the results besides the protocol. `run` takes `journal` and `progress`."""
     formats, journal = read_formats(figures), journal_path(path or Path("results"), protocol, job)
     with new_folder(path, f"{protocol.name}-{kind}", overwrite) as folder, tasks() as bar:
-        seen: list[int] = []
+        started = False
 
         def advance(done: int, total: int) -> None:
-            if done and not seen:
+            nonlocal started
+            if done and not started:
                 err.print(f"Resuming: {done / total:.0%} was done before.", style="dim")
-            seen[:] = [done]
+            started = True
             bar("Simulating", done / total)
 
         try:
@@ -50,7 +51,7 @@ def conduct(
             raise
         study.write(folder.draft)
         if report or formats:
-            write_report(study, folder.draft, formats)
+            write_page(page_of(study), folder.draft, report, formats)
         about = {"kind": kind, "name": protocol.name, "protocol": bundle(protocol), **job}
         (folder.draft / MANIFEST).write_text(
             json.dumps(about | {"versions": {"avoidlang": __version__}}), "utf-8"
@@ -58,4 +59,4 @@ def conduct(
     journal.unlink(missing_ok=True)
     out.print(printable(protocol.title), style="bold")
     show(study)
-    out.print("\n" + printable(f"Results are in {folder.path}"), soft_wrap=True)
+    show_folder(folder.path, folder.path / REPORT if report else None)

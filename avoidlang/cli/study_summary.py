@@ -9,20 +9,12 @@ from avoidlang.analysis.power.assumptions import ALL_ALIKE
 from avoidlang.analysis.power.tables import TARGETS, Power
 from avoidlang.analysis.statistics import apa
 from avoidlang.analysis.sweeps.tables import Sweep
-from avoidlang.cli.terminal import out
+from avoidlang.cli.terminal import out, plain_table
+from avoidlang.report.drawing.lettering import number
+from avoidlang.report.sweep import curves_by_measure
 from avoidlang.syntax.diagnostics import printable
 
 _MOST_ROWS = 24
-_MOST_COLUMNS = 4
-
-
-def _table(left: list[str], right: list[str]) -> Table:
-    table = Table(box=None, padding=(0, 1), pad_edge=False, header_style="dim")
-    for heading in left:
-        table.add_column(printable(heading), overflow="fold")
-    for heading in right:
-        table.add_column(printable(heading), justify="right")
-    return table
 
 
 def show_sweep(sweep: Sweep) -> None:
@@ -32,7 +24,7 @@ def show_sweep(sweep: Sweep) -> None:
     )
     _show_means(sweep)
     if protocol.claims:
-        table = _table(["points at which the claim"], ["holds", "is undecided", "fails"])
+        table = plain_table(["points at which the claim"], ["holds", "is undecided", "fails"])
         for claim, verdicts in zip(protocol.claims, sweep.verdicts.T, strict=True):
             table.add_row(
                 printable(claim.sentence), *(f"{(verdicts == code).sum():,}" for code in (1, 0, -1))
@@ -42,27 +34,37 @@ def show_sweep(sweep: Sweep) -> None:
 
 
 def _show_means(sweep: Sweep) -> None:
-    """The first measure: at every point if they are few, and otherwise its extremes."""
-    curves, numbers, grid = sweep.summariser.curves, sweep.curve_numbers, sweep.grid
-    known = [n for n in range(len(curves)) if np.isfinite(numbers[:, n, 0]).any()]
-    if not (shown := [n for n in known if curves[n].measure == curves[known[0]].measure]):
+    """The leading measure: at every point if there is room, and otherwise its extremes."""
+    if not (measures := curves_by_measure(sweep)):
         return
-    out.print("\n" + printable(curves[shown[0]].measure), style="bold")
-    names = [axis.name for axis in grid.axes]
-    if len(grid) <= _MOST_ROWS and len(shown) <= _MOST_COLUMNS:
-        table = _table(names, [curves[n].title() or "mean" for n in shown])
-        for point in range(len(grid)):
-            means = (apa.mean_and_error(*numbers[point, n, :2]) for n in shown)
-            table.add_row(*map(printable, grid.point(point).values()), *means)
-    else:
-        table = _table([""], ["lowest", "at", "highest", "at"])
-        for n in shown[:_MOST_ROWS]:
-            cells = []
-            for point in (int(np.nanargmin(numbers[:, n, 0])), int(np.nanargmax(numbers[:, n, 0]))):
-                cells += [f"{numbers[point, n, 0]:.3g}", printable(", ".join(grid.point(point).values()))]
-            table.add_row(printable(curves[n].title()), *cells)
-        out.print(printable(f"at: {', '.join(names)}"), style="dim")
-    out.print(table)
+    measure, shown = next(iter(measures.items()))
+    out.print("\n" + printable(measure), style="bold")
+    for with_errors in (True, False) if len(sweep.grid) <= _MOST_ROWS else ():
+        table = _every_point(sweep, shown, with_errors)
+        if out.measure(table, options=out.options.update_width(2 * out.width)).maximum <= out.width:
+            out.print(table)
+            return
+    out.print(printable(f"at: {', '.join(axis.name for axis in sweep.grid.axes)}"), style="dim")
+    out.print(_extremes(sweep, shown[:_MOST_ROWS]))
+
+
+def _every_point(sweep: Sweep, shown: list[int], with_errors: bool) -> Table:
+    titles = [sweep.summariser.curves[n].title().replace(", ", "\n") or "mean" for n in shown]
+    table = plain_table([axis.name for axis in sweep.grid.axes], titles)
+    for point, numbers in enumerate(sweep.curve_numbers[:, shown, :2]):
+        means = (apa.mean_and_error(mean, error) if with_errors else number(mean) for mean, error in numbers)
+        table.add_row(*map(printable, sweep.grid.point(point).values()), *means)
+    return table
+
+
+def _extremes(sweep: Sweep, shown: list[int]) -> Table:
+    table = plain_table([""], ["lowest", "at", "highest", "at"])
+    for n in shown:
+        means, cells = sweep.curve_numbers[:, n, 0], []
+        for point in (int(np.nanargmin(means)), int(np.nanargmax(means))):
+            cells += [number(means[point]), printable(", ".join(sweep.grid.point(point).values()))]
+        table.add_row(printable(sweep.summariser.curves[n].title()), *cells)
+    return table
 
 
 def show_power(power: Power) -> None:
@@ -74,7 +76,7 @@ def show_power(power: Power) -> None:
     columns = sorted({0, middle, len(plan.sizes) - 1})
     headings = [*(f"n = {plan.sizes[n]:,}" for n in columns), *(f"n for {target:.0%}" for target in TARGETS)]
     for topic, questions in groupby(power.questions, lambda question: question.topic):
-        table = _table([topic], headings)
+        table = plain_table([topic], headings)
         for question in questions:
             shares = (f"{question.shares[n]:.0%}" for n in columns)
             table.add_row(

@@ -32,7 +32,7 @@ def plain_table(left: Iterable[str], right: Iterable[str]) -> Table:
     for heading in left:
         table.add_column(printable(heading), overflow="fold")
     for heading in right:
-        table.add_column(printable(heading), justify="right")
+        table.add_column("\n".join(map(printable, heading.split("\n"))), justify="right")
     return table
 
 

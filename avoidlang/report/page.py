@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -144,5 +145,5 @@ class _Writer:
 
 def _cell(value: object) -> object:
     if isinstance(value, float):
-        return number(value) if value == value else ""
+        return "" if math.isnan(value) else number(value)
     return f"{value:,}" if type(value) is int else value

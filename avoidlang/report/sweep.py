@@ -1,7 +1,7 @@
 """The page of a sweep: where each claim holds, and each measure as lines and heat maps."""
 
 from collections.abc import Callable, Sequence
-from itertools import combinations, groupby
+from itertools import combinations
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from avoidlang.report.drawing.lettering import number
 from avoidlang.report.drawing.marks import Dots, Line, Mark, Tiles
 from avoidlang.report.drawing.style import PALETTE, Style, series_style
 from avoidlang.report.page import Block, Page, Section, Table, listing
+from avoidlang.report.run.measures import leading_measure
 from avoidlang.sharing.bundle import bundle
 
 _VERDICTS = {1: ("holds", PALETTE[0]), 0: ("undecided", "#c8c8c8"), -1: ("fails", PALETTE[4])}
@@ -27,19 +28,17 @@ _MOST_MARKS = 30_000  # on the page, before further measures are left to the tab
 
 
 def sweep_page(sweep: Sweep) -> Page:
-    protocol, grid, curves = sweep.protocol, sweep.grid, sweep.summariser.curves
+    protocol, grid = sweep.protocol, sweep.grid
     lead = (
         f"{len(grid):,} points, each with {protocol.subjects:,} subjects a group. Every point has the same "
         f"random numbers (seed {protocol.seed})."
     )
     varied = Table(["Varied", "Values"], [(axis.name, str(axis)) for axis in grid.axes])
     drawer, measures, marks = _Drawer(sweep), list[Block](), 0
-    known = [n for n in range(len(curves)) if sweep.curve_numbers[:, n, 2].any()]
-    for measure, own in groupby(known, lambda n: curves[n].measure):
+    for measure, numbers in curves_by_measure(sweep).items():
         if marks > _MOST_MARKS:
             measures.append("The other measures are in sweep.csv. Choose those to draw with --measure.")
             break
-        numbers = list(own)
         marks += len(numbers) * len(grid)
         folded = bool(measures) and not sweep.summariser.asked
         measures.append(Section(measure, drawer.measure(numbers), folded))
@@ -51,6 +50,16 @@ def sweep_page(sweep: Sweep) -> Page:
     return Page(f"Sweep: {protocol.title}", [lead, varied], sections)
 
 
+def curves_by_measure(sweep: Sweep) -> dict[str, list[int]]:
+    """The numbers of the curves that have any value. Unless some were asked for, the leading measure is first."""
+    found: dict[str, list[int]] = {}
+    for n, curve in enumerate(sweep.summariser.curves):
+        if np.isfinite(sweep.curve_numbers[:, n, 0]).any():
+            found.setdefault(curve.measure, []).append(n)
+    leading = None if sweep.summariser.asked else leading_measure(sweep.protocol)
+    return dict(sorted(found.items(), key=lambda item: item[0] != leading))
+
+
 class _Drawer:
     def __init__(self, sweep: Sweep) -> None:
         self.sweep, self.curves, self.groups = sweep, sweep.summariser.curves, sweep.protocol.factors
@@ -58,7 +67,8 @@ class _Drawer:
         self.axes = [axis for axis in axes if len(axis[0].values) > 1] or axes[:1]
         self.pairs = list(combinations(self.axes[:3], 2))
         self.sampled = any(axis.sampled for axis, _ in self.axes)
-        self.averaged = " Each tile is the mean over the other things varied." * (len(self.axes) > 2)
+        tiled = any(not (across.sampled or up.sampled) for (across, _), (up, _) in self.pairs)
+        self.averaged = tiled and len(self.axes) > 2  # a tile stands for several points
 
     def claims(self) -> list[Block]:
         claims, verdicts = self.sweep.protocol.claims, self.sweep.verdicts
@@ -80,7 +90,7 @@ class _Drawer:
             panel = Panel([tiles], _categories(axis, order), Axis(labels=numbers[::-1]))
             return [table, Figure("claims", title, caption, [panel], key=key, height=26 * len(claims))]
         caption += self._unmapped(names)
-        if self.averaged and not self.sampled:
+        if self.averaged:
             bar = ColourBar("Share of points at which it holds", 0, 1)
             panels = self._maps(names, (verdicts == 1).T, bar, number)
             caption += " Each tile takes in all the values of the other things varied."
@@ -96,9 +106,8 @@ class _Drawer:
         if self.pairs and np.isfinite(means).any():
             bar = ColourBar(title, float(np.nanmin(means)), float(np.nanmax(means)))
             panels = self._maps([curve.title() for curve in curves], means, bar, lambda v: number(v, 2))
-            caption = (
-                "Means over subjects." + ("" if self.sampled else self.averaged) + self._unmapped(curves)
-            )
+            averaged = " Each tile is the mean over the other things varied." if self.averaged else ""
+            caption = f"Means over subjects.{averaged}{self._unmapped(curves)}"
             name, columns = f"{first.measure} map", _columns(panels)
             blocks.insert(
                 0, Figure(name, f"Map of {title}", caption, panels, columns, colour_bar=bar, height=170)
@@ -109,20 +118,16 @@ class _Drawer:
         """With two short lists, a line for each value of the second. Otherwise a line for each group."""
         marks: dict[tuple[str, int], list[Mark]] = {}
         key: dict[str, Style] = {}
-        second, levels = self.axes[-1]
+        (first, firsts), (second, levels) = self.axes[0], self.axes[-1]
         crossed = len(self.axes) == 2 and not self.sampled and len(second.values) <= _MOST_LINES
         factors = [factor.name for factor in self.groups]
         groups = list(dict.fromkeys(curve.title(only=factors) for curve in curves))
         for curve, mean, error in zip(curves, means, errors, strict=True):
             if crossed:
                 for level, label in enumerate(second.values):
-                    key[label], own = (
-                        series_style(level, len(second.values), bool(second.numbers)),
-                        levels == level,
-                    )
-                    line = _line(
-                        self.axes[0][0], self.axes[0][1][own], mean[own], error[own], key[label], label
-                    )
+                    key[label] = series_style(level, len(second.values), bool(second.numbers))
+                    own = levels == level
+                    line = _line(first, firsts[own], mean[own], error[own], key[label], label)
                     marks.setdefault((curve.title(), 0), []).append(line)
             elif (label := curve.title(only=factors)) in groups[:_MOST_LINES]:
                 key[label] = series_style(groups.index(label), min(len(groups), _MOST_LINES))
@@ -166,7 +171,7 @@ class _Drawer:
                     continue
                 shape = (len(across.values), len(up.values))
                 means = means_by(xs * shape[1] + ys, own.astype(np.float64), shape[0] * shape[1]).tolist()
-                texts = [words(mean) if mean == mean else "" for mean in means] if words else ()
+                texts = [words(mean) if np.isfinite(mean) else "" for mean in means] if words else ()
                 x, y = np.indices(shape).reshape(2, -1)
                 tiles = Tiles(x, y, [colour(mean) for mean in means], texts)
                 panels.append(Panel([tiles], _categories(across), _categories(up), title))
@@ -197,15 +202,17 @@ def _positions(axis: Varied) -> Floats:
 
 
 def _scale(axis: Varied) -> Axis:
-    if not axis.numbers:
-        return _categories(axis)
-    return Axis(f"{axis.name} ({axis.unit})" if axis.unit else axis.name, log=axis.log)
+    return Axis(_title(axis), log=axis.log) if axis.numbers else _categories(axis)
+
+
+def _title(axis: Varied) -> str:
+    return f"{axis.name} ({axis.unit})" if axis.unit else axis.name
 
 
 def _categories(axis: Varied, order: Ints | None = None) -> Axis:
     labels = [number(value) for value in axis.numbers] if axis.numbers else axis.values
     labels = labels if order is None else [labels[n] for n in order]
-    return Axis(f"{axis.name} ({axis.unit})" if axis.unit else axis.name, labels)
+    return Axis(_title(axis), labels)
 
 
 def _columns(panels: Sequence[Panel]) -> int:

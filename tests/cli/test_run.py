@@ -3,6 +3,8 @@
 import csv
 import errno
 import json
+import pkgutil
+import re
 import signal
 import subprocess
 import sys
@@ -14,7 +16,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import avoidlang
-from avoidlang.cli import watching
+from avoidlang.cli import commands, watching
+from avoidlang.protocol.files import find, library
 from avoidlang.results import store
 
 QUICK = ["run", "shuttle_box", "--subjects", "3"]
@@ -124,8 +127,25 @@ def test_bad_input_exits_2_and_writes_nothing(cli, arguments, words):
     assert not list(Path().iterdir())
 
 
-def test_list_shows_the_library(cli):
-    assert "shuttle_box" in cli("list")
+def test_list_gives_every_protocol_a_name_that_finds_it(cli):
+    names = re.findall(r"(?m)^  (\S+)", cli("list"))
+    assert sorted(map(find, names)) == sorted(library().values())
+
+
+def test_every_command_is_in_the_help(cli):
+    modules = {module.name for module in pkgutil.iter_modules(commands.__path__)}
+    assert set(re.findall(r"(?m)^  (\w+)", cli("--help").partition("Commands:")[2])) == modules
+
+
+def test_a_stored_run_cannot_be_watched(cli):
+    cli(*QUICK, "--out", "out", "--no-report")
+    assert "cannot be watched" in cli("run", "out", "--watch", status=2)
+
+
+def test_a_sweep_can_save_its_figures_and_no_report(cli):
+    cli("sweep", *QUICK[1:], "--vary", "shock_cost=1, 2", "--no-report", "--figures", "svg", "--out", "out")
+    assert list(Path("out/figures").glob("*.svg"))
+    assert not Path("out/report.html").exists()
 
 
 def test_a_stored_run_is_repeated_with_its_options_and_compared(cli):

@@ -10,6 +10,7 @@ from avoidlang.cli import options
 from avoidlang.cli.terminal import show_diagnostics
 from avoidlang.protocol.files import find
 from avoidlang.results.manifest import read_manifest, stored_folder
+from avoidlang.syntax.diagnostics import mistake
 
 
 class Record(StrEnum):
@@ -40,20 +41,22 @@ def command(
     """Run a protocol, and write its tables and its report. Given a stored run.json, repeat that run."""
     load = partial(options.open_protocol, protocol, subjects, seed, settings)
     earlier = stored_folder(protocol)
-    # Before the slow imports, so that a mistake is shown at once.
-    loaded = None if watch and not earlier else load()
-    from avoidlang.cli.running import Wanted, compare_with_stored, run_protocol
-
-    stored = read_manifest(earlier) if earlier else {"tables": {}}
-    events = record is not None or any(name.startswith("events.") for name in stored["tables"])
-    parquet = format is Format.parquet if format else "trials.parquet" in stored["tables"]
-    wanted = Wanted(folder, overwrite, events, parquet, report, figures or [], jobs)
-    if loaded is None:
+    stored = read_manifest(earlier) if earlier else None
+    tables = stored["tables"] if stored else {}
+    events = record is not None or any(name.startswith("events.") for name in tables)
+    parquet = format is Format.parquet if format else "trials.parquet" in tables
+    wanted = options.Wanted(folder, overwrite, events, parquet, report, figures or [], jobs)
+    if watch:
+        if earlier:
+            raise mistake("a stored run cannot be watched", None, "Give `--watch` the protocol file.")
         from avoidlang.cli import watching
 
         watching.watch(find(protocol), load, wanted)
         return
+    loaded = load()  # before the slow imports, so that a mistake is shown at once
     show_diagnostics(loaded.notes)
+    from avoidlang.cli.running import compare_with_stored, run_protocol
+
     made = run_protocol(loaded, wanted)
-    if earlier and subjects is None and seed is None and not settings:
+    if stored and subjects is None and seed is None and not settings:
         compare_with_stored(stored, made)
