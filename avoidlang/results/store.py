@@ -24,7 +24,7 @@ from avoidlang.results.tables import Tables, table_schemas
 from avoidlang.sharing.bundle import bundle
 from avoidlang.syntax.diagnostics import mistake
 
-_READ_ROWS = 500_000
+_READ_ROWS, _BYTES_A_ROW = 200_000, 50
 
 
 def write_run(
@@ -112,30 +112,33 @@ def open_result(folder: str | Path) -> Result:
 
 
 def _read(protocol: Protocol, paths: list[Path]) -> Iterator[Tables]:
+    """Reads on in whichever table is behind, and yields the subjects that every table has passed."""
     schemas = table_schemas(Simulation(protocol, detail=events.BEHAVIOUR))
-    readers = {path.stem: _by_subject(path, schemas[path.stem]) for path in paths}
-    for reader in readers.values():
-        next(reader)
-    rows = sum(_scan(path, schemas[path.stem]).select(pl.len()).collect().item() for path in paths)
-    subjects = protocol.subjects * (protocol.cells[-1].group + 1)
-    stride = max(1, subjects * _READ_ROWS // max(rows, 1))
-    for first in range(0, subjects, stride):
-        yield Tables(**{name: reader.send(first + stride) for name, reader in readers.items()})
+    unread = {path.stem: _chunks(path, schemas[path.stem]) for path in paths}
+    held = {name: pl.DataFrame(schema=schemas[name]) for name in unread}
+    reached = dict.fromkeys(unread, 0)  # the last subject read from each unfinished table
+    while reached:
+        behind = min(reached, key=reached.__getitem__)
+        if (chunk := next(unread[behind], None)) is None:
+            del reached[behind]
+        else:
+            held[behind], reached[behind] = pl.concat([held[behind], chunk]), chunk["subject"][-1]
+        if reached:
+            first_open = min(reached.values())
+            ends = {name: rows["subject"].search_sorted(first_open, "left") for name, rows in held.items()}
+            if ends["sessions"]:
+                yield Tables(**{name: rows[: ends[name]] for name, rows in held.items()})
+                held = {name: rows[ends[name] :] for name, rows in held.items()}
+    yield Tables(**held)
 
 
-def _scan(path: Path, schema: pl.Schema) -> pl.LazyFrame:
-    if path.suffix == ".csv":
-        return pl.scan_csv(path, schema=schema, glob=False)
-    return pl.scan_parquet(path, glob=False)
-
-
-def _by_subject(path: Path, schema: pl.Schema) -> Any:
-    """A generator that is sent a subject's number, and yields the rows not yet read up to and including it."""
-    chunks, held = iter(_scan(path, schema).collect_batches()), pl.DataFrame(schema=schema)
-    last = yield held
-    while True:
-        while (held.is_empty() or held["subject"][-1] <= last) and (chunk := next(chunks, None)) is not None:
-            held = pl.concat([held, chunk])
-        end = held["subject"].search_sorted(last, side="right")
-        ready, held = held[:end], held[end:]
-        last = yield ready
+def _chunks(path: Path, schema: pl.Schema) -> Iterator[pl.DataFrame]:
+    if path.suffix == ".parquet":
+        batches = pl.scan_parquet(path, glob=False).collect_batches(chunk_size=_READ_ROWS)
+        yield from (batch for batch in batches if len(batch))
+        return
+    # polars would map the whole file into memory. No cell holds a line break.
+    with path.open("rb") as file:
+        header = file.readline()
+        while block := file.read(_READ_ROWS * _BYTES_A_ROW) + file.readline():
+            yield pl.read_csv(header + block, schema=schema)
