@@ -93,7 +93,7 @@ def _quickest(protocol: Protocol, scopes: list[Scope]) -> Model:
         for expr in {scope.bindings[path] for scope in scopes} - {preset}:
             if identity(expr) != identity(preset) and not (isinstance(expr, Literal) and expr.label in words):
                 return model
-        if path in targets:
+        if path in targets or preset.span.text not in words:
             return model
     return replace(model, code=model.short_cut.code)
 

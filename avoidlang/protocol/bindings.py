@@ -7,14 +7,14 @@ from graphlib import CycleError, TopologicalSorter
 
 from avoidlang.protocol import limits
 from avoidlang.protocol import types as t
-from avoidlang.protocol.expressions import Expr, Literal, Range, Ref, Renewed
+from avoidlang.protocol.expressions import Draw, Expr, Literal, Range, Ref, Renewed
 from avoidlang.protocol.learners import POSITIVE, SCRIPTED, Model, Setting, find_model, known_models
 from avoidlang.protocol.machines import RUNNING
 from avoidlang.protocol.meaning import Reader
 from avoidlang.protocol.model import Bindings, Definitions, Memory
 from avoidlang.protocol.names import TRUTHS, Names
 from avoidlang.protocol.quantities import bounded
-from avoidlang.protocol.shapes import PHASE
+from avoidlang.protocol.shapes import PHASE, plain_path
 from avoidlang.syntax.diagnostics import InputError, did_you_mean, listing, mistake, suggest
 from avoidlang.syntax.document import Mapping, Text
 from avoidlang.syntax.sentences import Phrase, parse
@@ -53,22 +53,44 @@ class Binder:
     def choose_model(self, text: Text) -> None:
         if (model := find_model(text.text.casefold()) or find_model(text.text)) is None:
             self.names.broken.add("learner")
-            raise mistake(
-                f"there is no learner named `{text.text}`", text.span, suggest(text.text, known_models())
-            )
+            raise _no_model(text)
         self.models[model.name] = model
         for setting in model.settings:
             self.settings.setdefault(f"learner.{setting.name}", setting)
 
-    def preset(self, model: Model) -> Bindings:
+    def presets(self, written: Mapping) -> dict[str, Bindings]:
+        """Of the models in use: their built-in values, under those that the protocol lists for each."""
+        listed: dict[str, Bindings] = {}
+        for entry in written:
+            with self.names.attempt():
+                if (model := find_model(entry.key.text)) is None:
+                    raise _no_model(entry.key)
+                listed[model.name] = self._listed(model, written.section(entry.key.text))
+        return {
+            name: {**self._built_in(model), **listed.get(name, {})} for name, model in self.models.items()
+        }
+
+    def _built_in(self, model: Model) -> Bindings:
         values = {f"learner.{s.name}": (s, model.preset.get(s.name, s.default)) for s in model.settings}
         return {path: self._setting(path, s, _default(path, text)) for path, (s, text) in values.items()}
 
+    def _listed(self, model: Model, written: Mapping) -> Bindings:
+        settings, found = {setting.name: setting for setting in model.settings}, {}
+        for name, entry in written.entries.items():
+            if name not in settings:
+                raise mistake(
+                    f"`{name}` is not a setting of `{model.name}`", entry.key.span, suggest(name, settings)
+                )
+            path = f"learner.{name}"
+            found[path] = self._setting(path, settings[name], _value_of(written, entry.key, path))
+            if any(isinstance(part, Draw | Ref) for part in found[path].walk()):
+                remedy = "For a draw or a parameter, put the setting directly under `learner`, or in a factor's level."
+                raise mistake("a preset holds only plain values", found[path].span, remedy)
+        return found
+
     def path(self, key: Text) -> str:
         """The binding that a key names."""
-        path = key.text.removeprefix("parameters.")
-        if path.casefold().startswith("learner.") and not path.startswith(RESPOND):
-            path = re.sub(r"[\s-]+", "_", path.casefold())
+        path = plain_path(key.text)
         if path in self.settings or self.names.has("parameter", path) or path == MODEL:
             return path
         if path.startswith("learner.") and "learner" in self.names.broken:
@@ -88,8 +110,10 @@ class Binder:
         )
         if self.names.has("variable", path):
             remedy = (
-                f"`{path}` is a variable. Change it with an action, `set {path} to …`, in `run` or a rule."
+                f"`{path}` is a variable. Make it a parameter, or write `set {path} to …` in `run` or a rule."
             )
+        elif (gap := re.fullmatch(r"phases\.(.+)\.gap", path)) and self.names.has("phase", gap[1]):
+            remedy = f"Give `{gap[1]}` a `gap` of its own first."
         elif path in PHASE.keys:
             remedy = f"`{path}` is a key of a phase. Write it there, lined up with `run`."
         raise mistake(f"there is no parameter or setting named `{path}`", key.span, remedy)
@@ -132,11 +156,7 @@ class Binder:
                 path = self.path(entry.key)
                 if in_phase:
                     self.require_changeable(path, entry.key.span)
-                if (text := written.text(entry.key.text)) is None:
-                    raise mistake(f"`{path}` is given no value", entry.key.span, "Write one after the colon.")
-                if path in found:
-                    raise mistake(f"`{path}` is set twice here", entry.key.span, "Keep one of them.")
-                found[path] = self.read(path, text, owner)
+                found[path] = self.read(path, _value_of(written, entry.key, path), owner)
         return found
 
     def require_changeable(self, path: str, span: Span) -> None:
@@ -157,6 +177,16 @@ class Binder:
             self.names, owner + path, f"`{setting.name}`", frozenset(() if setting.sizes else ("once",))
         )
         return bounded(reader.text(text, setting.type), setting.range, f"`{setting.name}`")
+
+
+def _no_model(text: Text) -> InputError:
+    return mistake(f"there is no learner named `{text.text}`", text.span, suggest(text.text, known_models()))
+
+
+def _value_of(written: Mapping, key: Text, path: str) -> Text:
+    if (text := written.text(key.text)) is None:
+        raise mistake(f"`{path}` is given no value", key.span, "Write one after the colon.")
+    return text
 
 
 @lru_cache(maxsize=512)

@@ -22,7 +22,7 @@ from avoidlang.protocol.merging import resolve_like
 from avoidlang.protocol.model import Definitions, Drug, Protocol, gather_definitions
 from avoidlang.protocol.names import SECTIONS, Names, named, require_name
 from avoidlang.protocol.phases import declare_phase, implied_parameter, read_phase
-from avoidlang.protocol.shapes import CLAIMS
+from avoidlang.protocol.shapes import CLAIMS, FACTOR_KINDS, PROTOCOL
 from avoidlang.protocol.types import NUMBER
 from avoidlang.syntax.diagnostics import Diagnostic
 from avoidlang.syntax.document import Entry, Mapping, Text, words
@@ -31,7 +31,7 @@ from avoidlang.syntax.source import Span, whole
 DEFAULT_SUBJECTS = 20
 
 
-def build(name: str, document: Mapping, overridden: dict[str, Text], binder: Binder) -> Protocol:
+def build(name: str, document: Mapping, overridden: dict[str, Span], binder: Binder) -> Protocol:
     """Mistakes are added to `binder.names.problems`; the protocol is only sound if there are none."""
     names, plan = binder.names, document.section("design")
     earlier_failures = names.failures
@@ -50,8 +50,8 @@ def build(name: str, document: Mapping, overridden: dict[str, Text], binder: Bin
     for phase, body in bodies.items():
         declare_phase(binder, phase, body)
     with names.part("design"):
-        factors, balances = (design.read_factors(binder, plan, kind) for kind in design.KINDS)
-        design.check_factors(names, factors + balances, overridden)
+        factors, balances = (design.read_factors(binder, plan, kind) for kind in FACTOR_KINDS)
+        design.check_factors(names, plan, factors + balances, overridden)
     trials = read_machines(names, document.section("trials"), "trial")
     schedules = read_machines(names, document.section("schedules"), "schedule")
     with names.part("phases"):
@@ -93,7 +93,7 @@ def build(name: str, document: Mapping, overridden: dict[str, Text], binder: Bin
         drugs=drugs,
         phases=phases,
         models=binder.models,
-        presets={model.name: binder.preset(model) for model in binder.models.values()},
+        presets=binder.presets(document.section("learner").section("presets")),
         script=tuple(path.removeprefix(RESPOND) for path in definitions if path.startswith(RESPOND)),
         subjects=_count(names, plan, "subjects", DEFAULT_SUBJECTS, 1, limits.SUBJECTS),
         seed=_count(names, plan, "seed", 0, 0, 2**64 - 1),
@@ -217,7 +217,7 @@ def _read_learner(binder: Binder, document: Mapping) -> None:
     written = [
         (f"learner.{entry.key.text}", entry)
         for entry in learner
-        if entry.key.text not in ("model", "respond")
+        if entry.key.text not in PROTOCOL.keys["learner"].keys
     ]
     written += [(RESPOND + entry.key.text, entry) for entry in learner.section("respond")]
     settings = {path: Entry(Text(path, entry.key.span), entry.value) for path, entry in written}

@@ -3,8 +3,20 @@
 import re
 from dataclasses import replace
 
+from avoidlang.protocol import limits
 from avoidlang.protocol.mistakes import Mistakes
-from avoidlang.protocol.shapes import MACHINE, OVERRIDES, PROTOCOL, REMOVE, STATE, TRIGGERS, Shape
+from avoidlang.protocol.shapes import (
+    MACHINE,
+    OVERRIDES,
+    PROTOCOL,
+    REMOVE,
+    SETTING,
+    STATE,
+    TRIGGERS,
+    Shape,
+    plain_path,
+    plain_setting,
+)
 from avoidlang.syntax.diagnostics import Diagnostic, mistake, nearest, suggest
 from avoidlang.syntax.document import (
     FREE_TEXT,
@@ -22,6 +34,7 @@ from avoidlang.syntax.layout import cramped
 
 _FORMS = {"text": "a single value", "list": "a list", "mapping": "indented `name: value` lines"}
 _ANY_TEXT = Shape("", "mapping", named=Shape("A value."))
+_LONGEST_PATH = 4 * limits.NAME_LENGTH
 _REMARK = "If it is only a remark, start the line with `#`."
 # What authors call a key when they have forgotten its name.
 _OTHER_WORDS = {
@@ -100,10 +113,9 @@ class _Conformer:
                     astray = astray or problem
                     self.set_aside(entry, (*path[-1:], *([above[0].key.text] if above else ())), astray)
                     continue
-            key, inner = (
-                Text(keyword or entry.key.text, entry.key.span),
-                shape.keys.get(keyword or "", shape.named),
-            )
+            inner = shape.keys.get(keyword or "", shape.named)
+            name = plain_setting(entry.key.text) if inner is SETTING else keyword or entry.key.text
+            key = Text(name, entry.key.span)
             if inner is None:
                 self.unknown(entry, shape, path)
                 continue
@@ -172,12 +184,12 @@ class _Conformer:
     def flattened(self, node: Mapping, flat: Mapping, prefix: str) -> Mapping:
         """`learner: {critic_rate: 0.1}` as `learner.critic_rate: 0.1`."""
         for entry in node:
-            if len(path := prefix + entry.key.text) > 400:
+            if len(path := prefix + entry.key.text) > _LONGEST_PATH:
                 raise mistake("this name is too long", entry.key.span, "Name a parameter or a setting.")
             if isinstance(entry.value, Mapping):
                 self.flattened(entry.value, flat, f"{path}.")
             else:
-                self.report(*add_entry(flat, Entry(Text(path, entry.key.span), entry.value)))
+                self.report(*add_entry(flat, Entry(Text(plain_path(path), entry.key.span), entry.value)))
         return flat
 
 

@@ -9,16 +9,15 @@ from avoidlang.protocol.bindings import MODEL, Binder
 from avoidlang.protocol.expressions import Apply, Expr, Literal
 from avoidlang.protocol.model import Factor, Level
 from avoidlang.protocol.names import Names, named, require_name, setting_names
+from avoidlang.protocol.shapes import FACTOR_KINDS, plain_path
 from avoidlang.syntax.diagnostics import InputError, did_you_mean, mistake
-from avoidlang.syntax.document import Entry, Items, Mapping, Node, Text, words
+from avoidlang.syntax.document import Entry, Items, Mapping, Node, Text, texts, words
 from avoidlang.syntax.source import Span
 from avoidlang.syntax.typography import plain_signs
 
-KINDS = ("factors", "counterbalance")
-
 
 def _written(design: Mapping) -> Iterator[Entry]:
-    return (entry for kind in KINDS for entry in design.section(kind))
+    return (entry for kind in FACTOR_KINDS for entry in design.section(kind))
 
 
 def _is_valued(names: Names, entry: Entry) -> bool:
@@ -30,9 +29,7 @@ def _is_valued(names: Names, entry: Entry) -> bool:
 
 
 def _level_keys(node: Node) -> list[Text]:
-    if isinstance(node, Items):
-        return [item for item in node.items if isinstance(item, Text)]
-    return [entry.key for entry in named(node)]
+    return texts(node) if isinstance(node, Items) else [entry.key for entry in named(node)]
 
 
 def declare_factors(names: Names, design: Mapping) -> None:
@@ -84,7 +81,7 @@ def model_names(design: Mapping) -> Iterator[tuple[list[Text], bool]]:
             levels = entry.value
             found = [text for level in levels.entries if (text := levels.section(level).text(MODEL))]
             yield found, len(found) == len(levels.entries) > 0
-        elif entry.key.text == MODEL:
+        elif plain_path(entry.key.text) == MODEL:
             yield _level_keys(entry.value), True
 
 
@@ -136,8 +133,8 @@ def identity(expr: Expr) -> object:
         return expr.label or expr.value
     if isinstance(expr, Apply) and expr.op == "neg" and isinstance(value := identity(expr.args[0]), float):
         return -value
-    head = getattr(expr, "op", None) or getattr(expr, "kind", None) or getattr(expr, "name", None)
-    return (head, *map(identity, expr.args))
+    head = [getattr(expr, key, None) for key in ("op", "kind", "name", "each")]
+    return (*head, *map(identity, expr.args))
 
 
 def _require_distinct(levels: tuple[Level, ...], path: str = "") -> None:
@@ -149,7 +146,9 @@ def _require_distinct(levels: tuple[Level, ...], path: str = "") -> None:
         seen |= {value, level.label}
 
 
-def check_factors(names: Names, factors: tuple[Factor, ...], overridden: dict[str, Text]) -> None:
+def check_factors(
+    names: Names, design: Mapping, factors: tuple[Factor, ...], overridden: dict[str, Span]
+) -> None:
     setters: dict[str, Factor] = {}
     for factor in factors:
         for path in {path: None for level in factor.levels for path in level.overrides}:
@@ -158,11 +157,12 @@ def check_factors(names: Names, factors: tuple[Factor, ...], overridden: dict[st
                     cause = f"the factors `{first.name}` and `{factor.name}` both set `{path}`"
                     remedy = "Give each its own parameter, and combine the two where they are used."
                     raise mistake(cause, factor.span, remedy, (f"`{first.name}` is here", first.span))
-                if key := overridden.get(path):
+                if option := overridden.get(path):
                     cause = f"`{path}` cannot be set from outside, because the factor `{factor.name}` sets it"
+                    kind = next(kind for kind in FACTOR_KINDS if factor.name in design.section(kind).entries)
                     remedy = (
-                        f"Change the factor's levels, or drop it with `design.factors.{factor.name}=remove`."
+                        f"Change the factor's levels, or drop it with `design.{kind}.{factor.name}=remove`."
                     )
-                    raise mistake(cause, key.span, remedy, ("the factor is here", factor.span))
+                    raise mistake(cause, option, remedy, ("the factor is here", factor.span))
     if (cells := prod(len(factor.levels) for factor in factors)) > limits.CELLS:
         raise _too_many(cells, factors[-1].span)

@@ -6,7 +6,7 @@ from avoidlang.protocol.bindings import DRUG_NUMBERS, Binder
 from avoidlang.protocol.learners import SHARE, known_models
 from avoidlang.protocol.model import Drug
 from avoidlang.protocol.names import named
-from avoidlang.syntax.diagnostics import InputError, mistake, suggest
+from avoidlang.syntax.diagnostics import InputError, listing, mistake, suggest
 from avoidlang.syntax.document import Mapping, Text
 
 
@@ -43,20 +43,24 @@ def read_drug(binder: Binder, key: Text, body: Mapping) -> Drug:
 
 def _target(binder: Binder, key: Text) -> str:
     """The binding that a target scales, or nothing for a setting that only other learners have."""
-    names = binder.names
-    known = {name: f"stimuli.{name}.value" for name in names.of("stimulus")}
-    known |= {name: f"responses.{name}.cost" for name in names.of("response")}
-    known |= {setting.name: path for path, setting in binder.settings.items() if setting.drugged}
-    name = key.text.removeprefix("learner.")
-    if name in known:
-        return known[name]
+    names, name = binder.names, key.text.removeprefix("learner.")
+    paths = [(own, f"stimuli.{own}.value") for own in names.of("stimulus")]
+    paths += [(own, f"responses.{own}.cost") for own in names.of("response")]
+    paths += [(setting.name, path) for path, setting in binder.settings.items() if setting.drugged]
+    meant = [path for own, path in paths if key.text in (own, path)]
+    if len(meant) > 1:
+        raise mistake(
+            f"`{key.text}` could mean more than one thing", key.span, f"Write {listing(meant, 'or')}."
+        )
+    if meant:
+        return meant[0]
     # A scripted subject checks the procedure of a protocol written for any learner.
     if not any(model.settings for model in binder.models.values()) and name in _any_targets():
         return ""
     if "learner" in names.broken:
         raise InputError
     cause = f"a drug cannot act on `{key.text}`" + " with this learner" * (name in _any_targets())
-    raise mistake(cause, key.span, suggest(name, known))
+    raise mistake(cause, key.span, suggest(name, dict(paths)))
 
 
 def _any_targets() -> set[str]:

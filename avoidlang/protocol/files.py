@@ -1,10 +1,12 @@
 """Finding and reading protocol files: the only I/O before the engine."""
 
-import codecs
+import io
+import json
 import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from avoidlang.protocol import limits
@@ -21,6 +23,7 @@ SUFFIXES = (".yaml", ".yml")
 _OPENING = re.compile(r"""(?im)(\A[ {]*|^ {0,4})["']?avoidlang["']?[^\S\n]*:[^\S\n]*["']?\d""")
 
 
+@cache
 def library() -> dict[str, Path]:
     """The library's protocols, under names such as `shuttle_box` and `radell2015/experiment1`."""
     return {
@@ -48,8 +51,8 @@ def read_source(path: Path) -> Source:
         raise mistake(f"cannot read `{path}`: {error.strerror}", None, "Check its permissions.") from None
     if len(data) > limits.FILE_BYTES:
         raise _too_large(f"`{path}`", None)
-    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-    text = data.decode(encoding, errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+    # JSON and YAML allow the same encodings, and tell them apart in the same way.
+    text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), errors="replace").read()
     source = Source(str(path), text)
     if (at := text.find("\ufffd")) >= 0:
         remedy = "Save the file as plain text, with the encoding UTF-8."

@@ -11,15 +11,15 @@ from avoidlang.protocol import limits
 from avoidlang.protocol.bindings import Binder
 from avoidlang.protocol.building import build
 from avoidlang.protocol.files import find, read_document, read_source
-from avoidlang.protocol.merging import override
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.names import Names
+from avoidlang.protocol.patching import apply_option
 from avoidlang.protocol.shapes import CLAIMS
 from avoidlang.protocol.soundness import examine
 from avoidlang.syntax import document as document_tree
 from avoidlang.syntax.diagnostics import Diagnostic, InputError, in_order
 from avoidlang.syntax.document import Text
-from avoidlang.syntax.source import Source, whole
+from avoidlang.syntax.source import Source, Span
 
 Overrides = Mapping[str, object]
 
@@ -59,10 +59,9 @@ def _check(
     names, protocol, document = Names(), None, None
     try:
         document = read_document(source, path, names)
-        overridden = {}
+        overridden: dict[str, Span] = {}
         for name, value in overrides.items():
-            document = override(document, name, _written(value), names)
-            overridden[name.removeprefix("parameters.")] = Text(name, whole("--set", name))
+            overridden |= apply_option(document, name, _written(value), names)
         for section, key in spoilt:
             del document.section(section).entries[key.text]
             cause = "this claim is left out: it is about something that `--set` has taken away"
@@ -76,6 +75,7 @@ def _check(
     found = in_order([*names.problems, *islice(names.notes.values(), limits.MISTAKES)])
     if protocol is None or any(problem.severity == "error" for problem in found):
         return Checked(None, tuple(problem for problem in found if problem.severity == "error")), document
+    assert not names.failures, "a part of the protocol was dropped with no message"
     return Checked(replace(protocol, notes=found), found), document
 
 

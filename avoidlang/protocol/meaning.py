@@ -221,6 +221,9 @@ class Reader:
         if t.read_unit(name) and not nearest(name, [*names.types, *names.column_types]):
             remedy = f"Put a number just before it, as in `10 {name}`. For a rate, write `per {name}`."
             return mistake(f"`{name}` is a unit, with no number", phrase.span, remedy)
+        if names.has("variable", name):
+            remedy = "Variables are set up after the parameters, from the top down. Use it in a rule."
+            return mistake(f"the variable `{name}` has no value yet in {self.place}", phrase.span, remedy)
         if "columns" in self.allows:
             return unknown_column(names, phrase)
         if name in names.columns and name not in names.levels:

@@ -240,7 +240,7 @@ class Protocol:
     drugs: tuple[Drug, ...]
     phases: tuple[Phase, ...]
     models: Mapping[str, Model]  # those that some group uses
-    presets: Mapping[str, Bindings]
+    presets: Mapping[str, Bindings]  # by model, with what `learner.presets` changes
     script: tuple[str, ...]  # the responses under `respond`, bound under `learner.respond.`
     subjects: int
     seed: int

@@ -18,6 +18,8 @@ from avoidlang.syntax.diagnostics import listing, mistake, suggest
 from avoidlang.syntax.document import Mapping, Text, words
 from avoidlang.syntax.sentences import Phrase, parse
 
+_ORDER = re.compile(r"(?i)\b(shuffled\b(?!\s*\()|in\s+turn)")
+
 
 def declare_phase(binder: Binder, name: str, body: Mapping) -> None:
     """Make known what factors may override in it."""
@@ -84,18 +86,18 @@ def read_phase(binder: Binder, name: str, body: Mapping, factors: tuple[Factor, 
 
 
 def _require_one_mix(items: list[Item]) -> None:
-    """In `5 trials of a, 5 trials of b, shuffled` the comma ends an item, and nothing would be mixed."""
+    """In `5 trials of a, 5 trials of b, shuffled` the comma ends an item, and `a` would not be mixed in."""
     for before, item in pairwise(items):
         first, second = before.what, item.what
-        ordered = re.search(r"(?i)\b(shuffled\b(?!\s*\()|in\s+turn)", item.span.text)
-        if (
-            isinstance(first, Block)
-            and isinstance(second, Block)
-            and len(first.parts) == len(second.parts) == 1
-            and ordered
-        ):
-            remedy = f"To mix them, join them with `and`: `{before.span.text} and {item.span.text}`."
+        if not (isinstance(first, Block) and isinstance(second, Block) and _ORDER.search(item.span.text)):
+            continue
+        remedy = f"To mix them, join them with `and`: `{before.span.text} and {item.span.text}`."
+        if len(first.parts) == len(second.parts) == 1:
             raise mistake("there is only one trial type here to put in order", item.span, remedy)
+        one_sentence = item.span.source.text[before.span.end : item.span.start].strip() == ","
+        if one_sentence and len(first.parts) == 1 and not (first.steps or before.condition):
+            remedy += " To run these first, start each item on a line of its own, with a dash and a space."
+            raise mistake("these trials may or may not be part of the mix that follows", before.span, remedy)
 
 
 def _item(reader: Reader, phrase: Phrase) -> Wait | Skip | Block | Action:

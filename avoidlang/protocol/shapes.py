@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -9,6 +10,7 @@ from avoidlang.protocol.learners import RESPONSE_TRAITS, STIMULUS_TRAITS, Settin
 
 REMOVE = "remove"
 CLAIMS = ("expect", "unreproduced")
+FACTOR_KINDS = ("factors", "counterbalance")
 TRIGGERS = ("enter", "on", "after", "every", "when")
 
 
@@ -20,6 +22,19 @@ class Shape:
     forms: str = "text"
     keys: dict[str, Shape] = field(default_factory=dict)
     named: Shape | None = None  # what is under the keys that the author names
+
+
+def plain_path(written: str) -> str:
+    """A binding's name in its one spelling. Like a keyword, a learner's setting may be typed in several ways."""
+    path = written.removeprefix("parameters.")
+    if not path.casefold().startswith("learner."):
+        return path
+    setting, dot, response = path.partition(".")[2].partition(".")
+    return f"learner.{plain_setting(setting)}{dot}{response}"
+
+
+def plain_setting(written: str) -> str:
+    return re.sub(r"[\s-]+", "_", written.casefold())
 
 
 def _list(about: str) -> Shape:
@@ -95,6 +110,7 @@ PHASE = _keys(
 FACTOR = _named(
     "Level names, a parameter's values, or levels with their overrides.", OVERRIDES, "text list mapping"
 )
+SETTING = Shape("A setting of the learner.")
 CLAIM = Shape("A comparison of measures, such as `avoidance[training, trials 41-50] > 0.9`.")
 
 PROTOCOL = _keys(
@@ -126,8 +142,12 @@ PROTOCOL = _keys(
                 "respond": _named(
                     "For `model: scripted`: each response with its condition.", Shape("A condition.")
                 ),
+                "presets": _named(
+                    "Settings for one model each, in place of its built-in values.",
+                    _named("A model.", SETTING),
+                ),
             },
-            Shape("A setting of the learner."),
+            SETTING,
         ),
         "design": _keys(
             "The groups.",

@@ -9,8 +9,9 @@ from avoidlang.protocol.expressions import Expr
 # Gives the words for a part, or None to have it written out.
 Substitute = Callable[[Expr], str | None]
 
-_BINDS = {"or": 1, "and": 2, "not": 3, "+": 5, "-": 5, "*": 6, "/": 6, "neg": 7, "min": 9, "max": 9}
+_BINDS = {"or": 1, "and": 2, "not": 3, "+": 5, "-": 5, "*": 6, "/": 6, "neg": 7}
 _COMPARES = 4
+TIGHTEST = 8
 
 
 def duration(seconds: float) -> str:

@@ -3,12 +3,17 @@
 import json
 import re
 
-from avoidlang.protocol.learners import Model
+from avoidlang.protocol.bindings import MODEL
+from avoidlang.protocol.design import identity
+from avoidlang.protocol.learners import DEFAULT_MODEL, Model
+from avoidlang.protocol.merging import removes
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.shapes import PROTOCOL
 from avoidlang.syntax.diagnostics import printable
-from avoidlang.syntax.document import Entry, Items, Mapping, Node, Text
+from avoidlang.syntax.document import NOTHING, Entry, Items, Mapping, Text, texts
 from avoidlang.syntax.source import Span, whole
+
+Defaults = dict[str, "str | Defaults"]
 
 _WIDTH = 110
 # Text that YAML reads back as it is, without quotes.
@@ -17,22 +22,33 @@ _PLAIN = re.compile(r"(?!.*(: |:$| #))(\w|[-+.(]\S).*")
 
 def bundle(protocol: Protocol, presets: bool = True) -> str:
     """Without `presets`, the learner keeps just the settings that the protocol gives it."""
-    sections = dict(protocol.document.entries)
-    design = {"subjects": str(protocol.subjects), "seed": str(protocol.seed)}
-    sections["design"] = _with_defaults(sections.get("design"), "design", design)
-    sections.setdefault("step", _entry("step", protocol.bindings["step"].span.text))
-    sections["avoidlang"] = _entry("avoidlang", "1")
-    values = {name: preset_values(model) for name, model in protocol.models.items() if presets}
-    # A setting under `learner` applies to every model, so those of several can only be listed.
-    only = {"model": next(iter(values))} | next(iter(values.values())) if len(values) == 1 else {}
-    if only:
-        sections["learner"] = _with_defaults(sections.get("learner"), "learner", only)
+    defaults: Defaults = {
+        "step": protocol.bindings["step"].span.text,
+        "design": {"subjects": str(protocol.subjects), "seed": str(protocol.seed)},
+    }
+    if presets:
+        defaults["learner"] = _learner_defaults(protocol)
+    sections = _with_defaults(protocol.document, defaults).entries | {"avoidlang": _entry("avoidlang", "1")}
     lines: list[str] = []
     for key in (key for key in PROTOCOL.keys if key in sections):
         lines += [""] * isinstance(sections[key].value, Mapping | Items) + _lines(sections[key], 0)
-    for name, own in values.items() if not only else ():
-        lines += ["", f"# The preset of {name}:", *(f"#   {key}: {value}" for key, value in own.items())]
     return "\n".join(lines) + "\n"
+
+
+def _learner_defaults(protocol: Protocol) -> Defaults:
+    """Settings are listed by model, so that they stay with it when `model` is changed or is a factor."""
+    listed: Defaults = {}
+    for name, model in protocol.models.items():
+        unset = {
+            s: value for s, value in preset_values(model).items() if f"learner.{s}" not in protocol.bindings
+        }
+        if unset:
+            listed[name] = dict(unset)
+    # Any other model is written already, here or in a factor.
+    defaults: Defaults = (
+        {"model": DEFAULT_MODEL} if identity(protocol.bindings[MODEL]) == DEFAULT_MODEL else {}
+    )
+    return defaults | {"presets": listed} if listed else defaults
 
 
 def preset_values(model: Model) -> dict[str, str]:
@@ -46,13 +62,16 @@ def _entry(key: str, value: str) -> Entry:
     return Entry(Text(key, whole("", key)), Text(value, whole("", value)))
 
 
-def _with_defaults(section: Entry | None, name: str, defaults: dict[str, str]) -> Entry:
-    section = section or _entry(name, "")
-    entries = dict(section.value.entries) if isinstance(section.value, Mapping) else {}
-    given = {key.casefold() for key in entries}
-    entries |= {key: _entry(key, value) for key, value in defaults.items() if key not in given}
-    ordered = dict(sorted(entries.items(), key=lambda item: item[0] != "model"))
-    return Entry(section.key, Mapping(section.key.span, ordered))
+def _with_defaults(written: Mapping, defaults: Defaults) -> Mapping:
+    entries = dict(written.entries)
+    for key, default in defaults.items():
+        if isinstance(default, str):
+            entries.setdefault(key, _entry(key, default))
+        else:
+            entries[key] = Entry(
+                entries.get(key, _entry(key, "")).key, _with_defaults(written.section(key), default)
+            )
+    return Mapping(written.span, entries)
 
 
 def _lines(entry: Entry, depth: int) -> list[str]:
@@ -61,22 +80,21 @@ def _lines(entry: Entry, depth: int) -> list[str]:
     head = f"{indent}{_scalar(entry.key.text)}:"
     if isinstance(value, Text):
         return [*above, _wrapped(head, _scalar(value.text), indent) + _comment_after(value.span)]
+    if isinstance(value, Items) and not value.items:
+        head += " []"
     lines = [*above, head + _comment_after(entry.key.span)]
     if isinstance(value, Mapping):
-        return lines + [line for inner in value for line in _lines(inner, depth + 1)]
-    for item in value.items:
+        # A `remove` has nothing left to remove once its `like` has gone.
+        kept = [inner for inner in value if value.text("like") or not removes(inner.value)]
+        return lines + [line for inner in kept for line in _lines(inner, depth + 1)]
+    for item in texts(value):
         lines += [f"{indent}  {comment}" for comment in _comments_above(item.span)]
-        lines.append(f"{indent}  - {_scalar(_text(item))}{_comment_after(item.span)}")
+        lines.append(f"{indent}  - {_scalar(item.text)}{_comment_after(item.span)}")
     return lines
 
 
-def _text(node: Node) -> str:
-    assert isinstance(node, Text)  # lists hold only texts
-    return node.text
-
-
 def _scalar(text: str) -> str:
-    if not text or (_PLAIN.fullmatch(text) and text.isprintable()):
+    if not text or (_PLAIN.fullmatch(text) and text.isprintable() and text not in NOTHING):
         return text
     quoted = json.dumps(text, ensure_ascii=False)
     return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in quoted)

@@ -5,10 +5,14 @@ from dataclasses import dataclass
 
 from avoidlang.protocol import expressions as x
 from avoidlang.protocol import model
+from avoidlang.protocol.bindings import dependency_order
 from avoidlang.protocol.expressions import Expr
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.scope import OPERATIONS
-from avoidlang.protocol.wording import bare, quantity, written
+from avoidlang.protocol.wording import TIGHTEST, bare, quantity, written
+
+# A parameter that would be longer written out keeps its name, since each use can double the length.
+_LONGEST_FORMULA = 500
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ def differences(first: Protocol, second: Protocol) -> list[Difference]:
     one, other = (dict(_Meaning(protocol, common).facts()) for protocol in (first, second))
     changed = [place for place in one | other if one.get(place) != other.get(place)]
     whole = [place for place in changed if place not in one or place not in other]
-    if one["learner > model"] != other["learner > model"]:
+    if first.models.keys() != second.models.keys():  # each has settings that the other lacks
         changed = [place for place in changed if not (place.startswith("learner > ") and place in whole)]
     inner = [place for place in changed if any(place.startswith(f"{outer} > ") for outer in whole)]
     return [Difference(place, one.get(place), other.get(place)) for place in changed if place not in inner]
@@ -35,13 +39,14 @@ def differences(first: Protocol, second: Protocol) -> list[Difference]:
 class _Meaning:
     def __init__(self, protocol: Protocol, named: set[str]) -> None:
         self.protocol = protocol
-        self.replaced = {
-            name: protocol.bindings[name]
-            for name in protocol.parameters
-            if name not in named
-            and len(protocol.definitions[name]) == 1
-            and not any(isinstance(part, x.Draw | x.Renewed) for part in protocol.bindings[name].walk())
-        }
+        self.replaced: dict[str, str] = {}
+        self.constants: dict[str, float | None] = {}
+        unnamed = set(protocol.parameters) - named
+        for name in (name for name in dependency_order(protocol.definitions) if name in unnamed):
+            expr, *others = protocol.definitions[name]
+            plain = not others and not any(isinstance(part, x.Draw | x.Renewed) for part in expr.walk())
+            if plain and len(words := self(expr, TIGHTEST)) <= _LONGEST_FORMULA:
+                self.replaced[name], self.constants[name] = words, self._constant(expr)
 
     def __call__(self, expr: Expr | None, inside: int = 0) -> str:
         return written(expr, self._substitute, inside) if expr else ""
@@ -49,16 +54,12 @@ class _Meaning:
     def _substitute(self, expr: Expr) -> str | None:
         if expr.type.kind == "number" and (value := self._constant(expr)) is not None:
             return quantity(value + 0.0, expr.type)
-        return (
-            self(self.replaced[expr.name], 8)
-            if isinstance(expr, x.Ref) and expr.name in self.replaced
-            else None
-        )
+        return self.replaced.get(expr.name) if isinstance(expr, x.Ref) else None
 
     def _constant(self, expr: Expr) -> float | None:
         expr = bare(expr)
-        if isinstance(expr, x.Ref) and expr.name in self.replaced:
-            return self._constant(self.replaced[expr.name])
+        if isinstance(expr, x.Ref):
+            return self.constants.get(expr.name)
         if isinstance(expr, x.Apply):
             args = [self._constant(arg) for arg in expr.args]
             return None if None in args else float(OPERATIONS[expr.op](*args))
@@ -99,10 +100,11 @@ class _Meaning:
         preset = next(iter(protocol.presets.values())) if len(protocol.presets) == 1 else {}
         for path, expr in {**preset, **protocol.bindings}.items():
             if path not in self.replaced:
-                yield (
-                    f"parameters > {path}" if path in protocol.parameters else path.replace(".", " > "),
-                    self(expr),
-                )
+                place = f"parameters.{path}" if path in protocol.parameters else path
+                yield place.replace(".", " > "), self(expr)
+        for name, own in protocol.presets.items() if len(protocol.presets) > 1 else ():
+            for path in (path for path in own if path not in protocol.bindings):
+                yield path.replace(".", f" > presets > {name} > "), self(own[path])
 
     def _machine(self, place: str, machine: model.Machine) -> Iterator[tuple[str, str]]:
         yield place, f"starts in {machine.states[0].name}"
@@ -151,9 +153,8 @@ class _Meaning:
             "record": "record {value} as {name}",
         }
         form = forms.get(action.kind, action.kind.replace("_", " ") + " {name}")
-        return form.format(name=action.name, value=self(action.value)).strip() + self._part(
-            " if", action.condition
-        )
+        done = form.format(name=action.name, value=self(action.value)).strip()
+        return done + self._part(" if", action.condition)
 
     def _phase(self, place: str, phase: model.Phase) -> Iterator[tuple[str, str]]:
         yield place, "a phase"

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from avoidlang.protocol.files import find, library, read_source
+from avoidlang.protocol.files import files_read, find, library, read_source
 from avoidlang.protocol.loading import load
 from avoidlang.sharing.bundle import bundle
 from avoidlang.sharing.schema import FILE_NAME, schema_text
@@ -19,7 +19,7 @@ def start(name: str, template: str = STARTER) -> Path:
     source = library().get(template) or find(template)
     text = read_source(source).text
     # What it extends would not be beside the copy, and is what the author will want to edit.
-    if re.search(r"^extends\s*:", text, re.MULTILINE | re.IGNORECASE):
+    if len(files_read(source)) > 1:
         text = bundle(load(source), presets=False)
     text = re.sub(r"\A# yaml-language-server:.*\n", "", text)
     try:

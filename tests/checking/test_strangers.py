@@ -271,3 +271,10 @@ def test_sizes_follow_the_values_that_a_sweep_lays_over_the_file():
     limit_run(set_size(protocol) * 2_000_000, "Run fewer.")
     with pytest.raises(InputError, match="all the subjects together"):
         limit_run(set_size(protocol) * 3_000_000, "Run fewer.")
+
+
+def test_a_long_list_of_mistakes_shows_the_first_of_them():
+    items = "".join(f"\n      - wiat {n} s" for n in range(60))
+    with pytest.raises(InputError) as refusal:
+        load_text(f"avoidlang: 1\nphases:\n  a:\n    run:{items}\n")
+    assert "`wiat` is not something to run" in str(refusal.value) and "checking stopped" in str(refusal.value)

@@ -68,3 +68,15 @@ def test_the_command_shows_both_sides(cli):
     assert "- 50 trials of warned" in printed
     assert "+ 30 trials of warned" in printed
     assert "the same" in cli("diff", "sidman", "sidman")
+
+
+def test_parameters_that_double_at_each_link_are_compared_at_once():
+    def chain(name, first):
+        links = "".join(f"  {name}{n + 1}: {name}{n} + {name}{n}\n" for n in range(40))
+        uses = f"stimuli: {{shock: {{value: -{name}40}}}}"
+        return load_text(
+            f"avoidlang: 1\nextends: shuttle_box\nparameters:\n  {name}0: {first}\n{links}{uses}\n"
+        )
+
+    assert differences(chain("a", "1"), chain("b", "2 / 2")) == []
+    assert differences(chain("a", "shock_cost"), chain("b", "2 * shock_cost"))
