@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
-from avoidlang.shipped import GRAMMAR
+from avoidlang.shipped import GRAMMAR, user_cache
 from avoidlang.syntax.commas import split_numbers
 from avoidlang.syntax.diagnostics import InputError, mistake
 from avoidlang.syntax.document import Text
@@ -56,7 +57,11 @@ def parse(text: Text, start: str) -> Phrase:
 @cache
 def _parser() -> Lark:
     grammar = (GRAMMAR / "sentences.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", start=list(EXAMPLES), propagate_positions=True)
+    # Its tables take longer to build than any protocol to check. Lark builds them again if they are stale or lost.
+    tables = user_cache() / "sentences.lalr"
+    with suppress(OSError):
+        tables.parent.mkdir(parents=True, exist_ok=True)
+    return Lark(grammar, parser="lalr", start=list(EXAMPLES), propagate_positions=True, cache=str(tables))
 
 
 @lru_cache(maxsize=4096)

@@ -56,3 +56,17 @@ def test_a_terminal_that_lacks_a_script_gets_no_traceback(tmp_path):
         command, env=os.environ | {"PYTHONIOENCODING": "ascii"}, capture_output=True, check=False
     )
     assert done.returncode == 2 and b"1 mistake" in done.stdout and b"Traceback" not in done.stderr
+
+
+def test_the_parsers_tables_are_kept_and_may_be_damaged_or_unwritable(tmp_path):
+    def check(cache):
+        command = [sys.executable, "-m", "avoidlang", "check", "shuttle_box"]
+        done = subprocess.run(command, env=os.environ | {"AVOIDLANG_CACHE": str(cache)}, capture_output=True)
+        assert (done.returncode, done.stderr) == (0, b"")
+
+    check(tmp_path / "cache")
+    (tables,) = (tmp_path / "cache").iterdir()
+    tables.write_bytes(half := tables.read_bytes()[:5000])
+    check(tmp_path / "cache")
+    assert tables.stat().st_size > len(half)
+    check(tables / "under a file")
