@@ -12,7 +12,6 @@ from avoidlang.protocol.bindings import RESPOND
 from avoidlang.protocol.expressions import TOLERANCE, Expr
 from avoidlang.protocol.model import Action, Protocol
 
-_VI_INTERVALS = 12
 _TESTS = {
     "<": f"({{1}} - {{0}} > {TOLERANCE})",
     ">": f"({{0}} - {{1}} > {TOLERANCE})",
@@ -136,7 +135,7 @@ class Coder:
         u = f"uniform(words(w.streams), {stream})"
         if draw.kind in ("chance", "uniform", "exponential", "normal"):
             return f"draw_{draw.kind}({', '.join(args + [u] * (2 if draw.kind == 'normal' else 1))})"
-        size = _VI_INTERVALS if draw.kind == "vi" else len(args)
+        size = x.VI_INTERVALS if draw.kind == "vi" else len(args)
         if draw.kind != "one_of" and draw.site not in self._lists:
             self._lists[draw.site] = self.reserve(1 + size)
         if draw.kind == "one_of":

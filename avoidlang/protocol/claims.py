@@ -7,9 +7,10 @@ from avoidlang.protocol import types as t
 from avoidlang.protocol.bindings import Binder
 from avoidlang.protocol.design import identity
 from avoidlang.protocol.expressions import Apply, Column, Expr, Mean, Selection
-from avoidlang.protocol.meaning import Reader, unknown_column
+from avoidlang.protocol.meaning import Reader
 from avoidlang.protocol.model import Claim, Factor
 from avoidlang.protocol.names import Names, require_name
+from avoidlang.protocol.unknown import unknown_column
 from avoidlang.syntax.diagnostics import InputError, listing, mistake, suggest
 from avoidlang.syntax.document import Mapping, Text, words
 from avoidlang.syntax.sentences import Phrase, parse
@@ -34,7 +35,7 @@ def read_measures(names: Names, section: Mapping) -> dict[str, Expr]:
                 cause = f"the measure `{later}` is used above its own line"
                 raise mistake(cause, text.span, f"Move it above `{name}`.")
             expr = Reader(names, "measures", "a measure", _COLUMNS).text(text)
-            if expr.type.kind not in ("number", "truth"):
+            if expr.type.is_name:
                 raise unknown_column(names, parse(text, "value").parts[0])
             names.column(
                 name, "measure", entry.key.span, expr.type if expr.type.kind == "number" else t.NUMBER

@@ -11,6 +11,7 @@ from avoidlang.syntax.source import Span
 
 # Comparisons allow this much for rounding, so that three steps of 0.1 s are 0.3 s.
 TOLERANCE = 1e-9
+VI_INTERVALS = 12
 
 
 @dataclass(frozen=True, eq=False)

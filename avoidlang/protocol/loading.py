@@ -82,12 +82,12 @@ def _check(
 def _claims_at(document: document_tree.Mapping, errors: Sequence[Diagnostic]) -> list[tuple[str, Text]]:
     """The claims that have these errors in them, each with its section."""
     spans = [span for e in errors for span in (e.span, *(place for _, place in e.related)) if span]
+
+    def has_error(claim: Span) -> bool:
+        return any(span.source is claim.source and claim.start <= span.start <= claim.end for span in spans)
+
     return [
-        (section, claim.key)
-        for section in CLAIMS
-        for claim in document.section(section)
-        for text in [claim.value.span]
-        if any(span.source is text.source and text.start <= span.start <= text.end for span in spans)
+        (key, claim.key) for key in CLAIMS for claim in document.section(key) if has_error(claim.value.span)
     ]
 
 

@@ -4,21 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import reduce
 
 from avoidlang.protocol import expressions as x
 from avoidlang.protocol import limits
 from avoidlang.protocol import types as t
 from avoidlang.protocol.expressions import Expr, Range
-from avoidlang.protocol.names import BUILT_IN, CLOCKS, SECTIONS, TRUTHS, Names
+from avoidlang.protocol.names import BUILT_IN, CLOCKS, TRUTHS, Names
 from avoidlang.protocol.quantities import alike, arithmetic, bounded, convert, literal, quantity
 from avoidlang.protocol.types import Type
+from avoidlang.protocol.unknown import unknown_column, unknown_thing, unknown_value
 from avoidlang.syntax.diagnostics import (
     InputError,
     LimitError,
-    did_you_mean,
-    listing,
     mistake,
-    nearest,
     suggest,
 )
 from avoidlang.syntax.document import Text
@@ -27,8 +26,8 @@ from avoidlang.syntax.source import Span
 
 _COMPARISONS = {"=": "==", "≤": "<=", "≥": ">=", "≠": "!="}
 _THINGS = (t.STIMULUS, t.CONTEXT, t.RESPONSE, t.TRIAL, t.SCHEDULE, t.DRUG)
-LISTS = ("one_of", "shuffled", "cycle")
-_DRAWS = ("chance", "uniform", "normal", "exponential", "vi", *LISTS)
+_LISTS = ("one_of", "shuffled", "cycle")
+_DRAWS = ("chance", "uniform", "normal", "exponential", "vi", *_LISTS)
 _ARGUMENTS = {
     "min": "min(a, b)",
     "max": "max(a, b)",
@@ -37,7 +36,7 @@ _ARGUMENTS = {
     "normal": "normal(mean, sd)",
     "exponential": "exponential(mean)",
     "vi": "vi(mean)",
-    **{name: f"{name}(a, b)" for name in LISTS},
+    **{name: f"{name}(a, b)" for name in _LISTS},
     "prediction": "prediction(light)",
     "weight": "weight(press, light)",
     "probability": "probability(press)",
@@ -83,21 +82,8 @@ class Reader:
 
     def read(self, phrase: Phrase, want: Type | None = None) -> Expr:
         expr = self._infer(phrase, want)
-        if (
-            isinstance(expr, x.Ref)
-            and expr.type == t.NUMBER
-            and want
-            and want.unit
-            and expr.name in self.names.bindings
-        ):
-            written = self.names.bindings[expr.name].span
-            cause = f"`{expr.name}` has no unit, but it is used as {want}"
-            remedy = (
-                f"Give it one, as in `{written.text if written.text[:1].isdigit() else 10} {want.unit}`."
-                if want != t.RATE
-                else "Add `per min`."
-            )
-            raise mistake(cause, written, remedy, ("it is used here", expr.span))
+        if want and want.unit:
+            self._require_unit(expr, want)
         expr = expr if want is None else convert(expr, want)
         shown = next((part for part in (expr, *expr.args) if isinstance(part, x.Present)), None)
         if shown and "columns" in self.allows:
@@ -126,6 +112,15 @@ class Reader:
     def _need(self, ability: str, phrase: Phrase, remedy: str) -> None:
         if ability not in self.allows:
             raise mistake(f"`{phrase.text}` cannot be used in {self.place}", phrase.span, remedy)
+
+    def _require_unit(self, use: Expr, want: Type) -> None:
+        """A parameter with no unit is blamed where it is declared, which is where it must be mended."""
+        if isinstance(use, x.Ref) and use.type == t.NUMBER and use.name in self.names.bindings:
+            written = self.names.bindings[use.name].span
+            number = written.text if written.text[:1].isdigit() else 10
+            remedy = "Add `per min`." if want == t.RATE else f"Give it one, as in `{number} {want.unit}`."
+            cause = f"`{use.name}` has no unit, but it is used as {want}"
+            raise mistake(cause, written, remedy, ("it is used here", use.span))
 
     def _infer(self, phrase: Phrase, want: Type | None) -> Expr:
         span, parts = phrase.span, phrase.parts
@@ -158,7 +153,7 @@ class Reader:
 
     def _name(self, phrase: Phrase, want: Type | None) -> Expr:
         names, name, span = self.names, phrase.text, phrase.span
-        if want and name in (labels := self._labels(want)):
+        if want and name in (labels := self.names.labels(want)):
             return self._thing(want, labels.index(name), phrase)
         if name.casefold() in ("latency", "duration") and "columns" in self.allows:
             name = name if name in names.column_types else name.casefold()
@@ -175,17 +170,17 @@ class Reader:
         if name in names.levels:
             return x.Ref(Type("level", of=name), span, (), f"@{name}")
         for kind in _THINGS:
-            if name in (labels := self._labels(kind)) and name not in BUILT_IN:
+            if name in (labels := self.names.labels(kind)) and name not in BUILT_IN:
                 return self._thing(kind, labels.index(name), phrase)
         name = name.casefold()
-        if name in TRUTHS and not (want and want.kind not in ("number", "truth")):
+        if name in TRUTHS and not (want and want.is_name):
             return x.Literal(t.TRUTH, span, (), TRUTHS[name])
         if name == "other":
             return self._thing(t.RESPONSE, len(names.of("response")), replace(phrase, text=name))
-        if name in ("phase", "step"):
-            return (
-                x.Ref(t.PHASE, span, (), "@phase") if name == "phase" else x.Ref(t.DURATION, span, (), name)
-            )
+        if name == "phase":
+            return x.Ref(t.PHASE, span, (), "@phase")
+        if name == "step":
+            return x.Ref(t.DURATION, span, (), name)
         if name in CLOCKS:
             self._need("running", phrase, "It changes as the session runs. Use it in a rule.")
             if name == "state_time":
@@ -193,54 +188,15 @@ class Reader:
             return x.Clock(t.DURATION if name.endswith("_time") else t.NUMBER, span, (), name)
         if name == "prediction":
             return self._probe(phrase, name, ())
-        raise self._unknown(phrase, want)
-
-    def _labels(self, kind: Type) -> list[str]:
-        if kind.kind == "level":
-            return list(self.names.levels[kind.of])
-        return self.names.of(kind.kind) + ["other"] * (kind == t.RESPONSE)
+        if want and want.is_name:
+            raise unknown_thing(names, phrase, want)
+        if "columns" in self.allows:
+            raise unknown_column(names, phrase)
+        raise unknown_value(names, phrase, want, self.place)
 
     def _thing(self, kind: Type, position: int, phrase: Phrase) -> Expr:
         offset = len(self.names.of("stimulus")) if kind == t.CONTEXT else 0
         return x.Literal(kind, phrase.span, (), float(offset + position), phrase.text)
-
-    def _unknown(self, phrase: Phrase, want: Type | None) -> InputError:
-        names, name = self.names, phrase.text
-        if want and want.kind not in ("number", "truth"):
-            known = self._labels(want) + [other for other, kind in names.types.items() if kind == want]
-            section = SECTIONS.get(want.kind)
-            others = f", or use {listing(known, 'or')}" * bool(known)
-            remedy = (
-                did_you_mean(name, known, f"Declare it under `{section}`{others}.")
-                if section
-                else suggest(name, known, if_none=f"Write {want}.")
-            )
-            if name.casefold() in ("none", "nothing", "no", "off"):
-                remedy = "For none, leave the line out. To drop one that was copied, write `remove`."
-            return mistake(f"`{name}` is not {want}", phrase.span, remedy)
-        if t.read_unit(name) and not nearest(name, [*names.types, *names.column_types]):
-            remedy = f"Put a number just before it, as in `10 {name}`. For a rate, write `per {name}`."
-            return mistake(f"`{name}` is a unit, with no number", phrase.span, remedy)
-        if names.has("variable", name):
-            remedy = "Variables are set up after the parameters, from the top down. Use it in a rule."
-            return mistake(f"the variable `{name}` has no value yet in {self.place}", phrase.span, remedy)
-        if "columns" in self.allows:
-            return unknown_column(names, phrase)
-        if name in names.columns and name not in names.levels:
-            remedy = f"Use `mean({name}, last 10 trials)` for its recent average, or keep it in a variable."
-            return mistake(
-                f"`{name}` is a column of the results, which cannot be read here", phrase.span, remedy
-            )
-        known = [*names.types, *names.levels, *names.of("stimulus"), *CLOCKS, "phase"]
-        remedy = did_you_mean(name, known, "Declare it under `parameters` or `variables`.")
-        if factor := next((factor for factor, labels in names.levels.items() if name in labels), None):
-            cause = f"`{name}` is a level of `{factor}`, and means nothing alone"
-            return mistake(cause, phrase.span, f"Write `{factor} == {name}`.")
-        if names.has("phase", name):
-            return mistake(f"`{name}` is a phase", phrase.span, f"Write `phase == {name}`.")
-        if want == t.DURATION and not nearest(name, known):
-            remedy = "Write a duration such as `10 s`, or declare this name under `parameters`."
-        return mistake(f"nothing is named `{name}`", phrase.span, remedy)
 
     def _per(self, phrase: Phrase) -> Expr:
         amount, period = phrase.parts
@@ -281,9 +237,7 @@ class Reader:
                     "`within` goes with one `==`", phrase.span, "Write it as `x == 0.85 within 0.02`."
                 )
             tests.append(x.Apply(t.TRUTH, phrase.span if margin else span, args, "within" if margin else op))
-        while len(tests) > 1:
-            tests[:2] = [x.Apply(t.TRUTH, phrase.span, (tests[0], tests[1]), "and")]
-        return tests[0]
+        return reduce(lambda a, b: x.Apply(t.TRUTH, phrase.span, (a, b), "and"), tests)
 
     def _refuse_percentage(self, *sides: Expr) -> None:
         for share, number in (sides, sides[::-1]):
@@ -309,7 +263,7 @@ class Reader:
             raise mistake(f"there is no function named `{head.text}`", head.span, remedy)
         if name in ("prediction", "weight", "probability"):
             return self._probe(phrase, name, tuple(given))
-        if name not in ("min", "max", *LISTS) and len(given) != _ARGUMENTS[name].count(",") + 1:
+        if name not in ("min", "max", *_LISTS) and len(given) != _ARGUMENTS[name].count(",") + 1:
             raise _miscounted(phrase, name)
         if name in ("min", "max"):
             args = alike([self.number(part) for part in given])
@@ -336,8 +290,8 @@ class Reader:
         if name == "chance":
             args: tuple[Expr, ...] = (bounded(self.read(given[0], t.NUMBER), Range(0, 1), "this chance"),)
             return x.Draw(t.TRUTH, phrase.span, args, name, site, once, "stated" in self.allows)
-        if name in LISTS:
-            first = self.read(given[0], want if want and want.kind not in ("number", "truth") else None)
+        if name in _LISTS:
+            first = self.read(given[0], want if want and want.is_name else None)
             rest = [
                 self.read(part, None if first.type.kind == "number" else first.type) for part in given[1:]
             ]
@@ -386,15 +340,6 @@ class Reader:
 
 def _is_draw(phrase: Phrase) -> bool:
     return phrase.kind == "call" and phrase.parts[0].text.casefold() in _DRAWS
-
-
-def unknown_column(names: Names, phrase: Phrase) -> InputError:
-    name = phrase.text
-    if names.has("stimulus", name):
-        remedy = f"Give it a value, even `{name}: {{value: 0}}`, and its onsets are counted."
-        return mistake(f"`{name}` has no value, so the tables do not count it", phrase.span, remedy)
-    remedy = suggest(name, [*names.column_types, "latency"])
-    return mistake(f"`{name}` is not an outcome, count, record or measure", phrase.span, remedy)
 
 
 def _miscounted(phrase: Phrase, name: str) -> InputError:

@@ -10,7 +10,7 @@ from avoidlang.protocol import limits
 from avoidlang.protocol.expressions import Expr
 from avoidlang.protocol.learners import known_models
 from avoidlang.protocol.mistakes import Mistakes
-from avoidlang.protocol.types import Type
+from avoidlang.protocol.types import RESPONSE, Type
 from avoidlang.syntax.diagnostics import Diagnostic, InputError, LimitError, mistake
 from avoidlang.syntax.document import Entry, Mapping, Node, Text, texts
 from avoidlang.syntax.layout import cramped
@@ -71,6 +71,12 @@ class Names(Mistakes):
 
     def of(self, kind: str) -> list[str]:
         return list(self.declared.get(kind, ()))
+
+    def labels(self, kind: Type) -> list[str]:
+        """The names of a type, in the order in which they are numbered."""
+        if kind.kind == "level":
+            return list(self.levels[kind.of])
+        return [*self.of("response"), "other"] if kind == RESPONSE else self.of(kind.kind)
 
     def declare(self, kind: str, key: Text) -> None:
         name = key.text

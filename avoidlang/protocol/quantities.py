@@ -15,6 +15,20 @@ from avoidlang.syntax.source import Span
 
 _EXAMPLES = {t.DURATION: "`{0} s` or `{0} min`", t.DOSE: "`{0} mg/kg`", t.RATE: "`{0} per min`"}
 _ONE = Decimal(1)
+# By what was written and what was wanted.
+_MIX_UPS = {
+    (t.CONTEXT, t.STIMULUS): "A phase sets the place, with `context: {0}`.",
+    (t.STIMULUS, t.CONTEXT): "To make it a place, declare it under `contexts` instead.",
+    (t.STIMULUS, t.RESPONSE): (
+        "To leave a stimulus out of a phase, write `omit: {0}`. To test for it, write `if {0}`."
+    ),
+    (t.RESPONSE, t.STIMULUS): "To take a response away, write `prevent: {0}`.",
+    (t.RESPONSE, t.NUMBER): "For how often it was made lately, write `count({0}, last 1 min)`.",
+    (t.SCHEDULE, t.TRIAL): "A schedule runs beside a phase, with `alongside: {0}`.",
+    (t.TRIAL, t.SCHEDULE): "A trial goes in `run`, as in `20 trials of {0}`.",
+    (t.RATE, t.DURATION): "Write a fraction as a decimal, as in `0.5 min`.",
+    (t.DRUG, t.STIMULUS): "For a drug, write `give 1 mg/kg of {0}`.",
+}
 
 
 def literal(number: str, span: Span, unit: Decimal = _ONE, kind: Type = t.NUMBER) -> x.Literal:
@@ -76,22 +90,6 @@ def convert(expr: Expr, want: Type) -> Expr:
     else:
         remedy = _MIX_UPS.get((expr.type, want), f"Write {want} here.").format(text)
     raise mistake(f"`{text}` is {expr.type}, but {want} is needed", expr.span, remedy)
-
-
-_MIX_UPS = {
-    (t.CONTEXT, t.STIMULUS): "A phase sets the place, with `context: {0}`.",
-    (t.STIMULUS, t.CONTEXT): "To make it a place, declare it under `contexts` instead.",
-    (
-        t.STIMULUS,
-        t.RESPONSE,
-    ): "To leave a stimulus out of a phase, write `omit: {0}`. To test for it, write `if {0}`.",
-    (t.RESPONSE, t.STIMULUS): "To take a response away, write `prevent: {0}`.",
-    (t.RESPONSE, t.NUMBER): "For how often it was made lately, write `count({0}, last 1 min)`.",
-    (t.SCHEDULE, t.TRIAL): "A schedule runs beside a phase, with `alongside: {0}`.",
-    (t.TRIAL, t.SCHEDULE): "A trial goes in `run`, as in `20 trials of {0}`.",
-    (t.RATE, t.DURATION): "Write a fraction as a decimal, as in `0.5 min`.",
-    (t.DRUG, t.STIMULUS): "For a drug, write `give 1 mg/kg of {0}`.",
-}
 
 
 def alike(args: list[Expr]) -> tuple[Expr, ...]:

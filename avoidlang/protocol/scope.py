@@ -81,12 +81,11 @@ class Scope:
         if stage:
             bindings.update(stage.phase.overrides)
             bindings.update(stage.level.overrides if stage.level else {})
-        self._values["@phase"] = next(
-            (float(n) for n, phase in enumerate(protocol.phases) if stage and phase is stage.phase), -1.0
-        )
-        self.bindings = bindings
-        self.model: Model = protocol.models[self.word("learner.model")]
-        self.bindings = {**protocol.presets[self.model.name], **bindings}
+        self._values["@phase"] = float(protocol.phases.index(stage.phase)) if stage else -1.0
+        model = bindings["learner.model"]
+        assert isinstance(model, Literal)
+        self.model: Model = protocol.models[model.label]
+        self.bindings = {**protocol.presets[model.label], **bindings}
 
     def __getitem__(self, name: str) -> Any:
         if name not in self._values:

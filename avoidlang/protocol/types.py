@@ -20,6 +20,11 @@ class Type:
         return _WORDS.get(self, "a quantity with mixed units")
 
     @property
+    def is_name(self) -> bool:
+        """Whether its values are things with names, such as stimuli or levels."""
+        return self.kind not in ("number", "truth")
+
+    @property
     def unit(self) -> str:
         powers = (("s", self.time), ("mg/kg", self.dose))
         return " ".join(unit if power == 1 else f"{unit}^{power}" for unit, power in powers if power)

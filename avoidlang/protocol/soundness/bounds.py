@@ -21,7 +21,7 @@ class Interval(NamedTuple):
 
 
 ANYTHING, NOT_NEGATIVE, EITHER = Interval(-math.inf, math.inf), Interval(0, math.inf), Interval(0, 1)
-_LONGEST_VI = 1 + math.log(12)
+_LONGEST_VI = 1 + math.log(x.VI_INTERVALS)
 
 
 class Bounds:

@@ -83,14 +83,11 @@ def _overdoses(situation: Situation, drugs: dict[str, Drug]) -> Iterator[Diagnos
         if not isinstance(action := item.what, Action):
             levels = {name: level for name, level in levels.items() if drugs[name].lasts_session}
         elif action.kind == "give" and action.value and bounds.must(item.condition):
-            numbers = {
-                n: bounds.named(f"drugs.{action.name}.{n}").exact for n in ("ed50", "max_effect", "hill")
-            }
-            dose, (ed50, most, hill) = bounds.of(action.value).low, numbers.values()
-            if (
-                not (dose and ed50 and most and hill)
-                or bounds.named(f"drugs.{action.name}.absorption_half_life").high
-            ):
+            dose, numbers = bounds.of(action.value).low, f"drugs.{action.name}"
+            ed50, most, hill = (
+                bounds.named(f"{numbers}.{key}").exact for key in ("ed50", "max_effect", "hill")
+            )
+            if not (dose and ed50 and most and hill) or bounds.named(f"{numbers}.absorption_half_life").high:
                 continue
             levels[action.name] = level = levels.get(action.name, 0) + dose
             effect = most / (1 + math.exp(min(700, hill * (math.log(ed50) - math.log(level)))))

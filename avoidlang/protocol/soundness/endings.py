@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from avoidlang.protocol.expressions import Draw
 from avoidlang.protocol.model import Action, Machine, Protocol, Rule
 from avoidlang.protocol.soundness.bounds import Bounds
-from avoidlang.protocol.soundness.flow import END, Firing, Visit, reachable
+from avoidlang.protocol.soundness.flow import CATCHING_UP, END, Firing, Visit, reachable
 from avoidlang.protocol.soundness.situations import Situation, scores
 from avoidlang.syntax.diagnostics import Diagnostic, listing
 
 UNSCORED = "a trial can end here with no outcome scored"
+_MOST_RULES = 100
 
 
 def links(machine: Machine) -> dict[str, list[str]]:
@@ -50,7 +51,7 @@ def stuck(machine: Machine, visits: dict[str, Visit], situation: Situation) -> D
 def instant_loop(protocol: Protocol, machine: Machine, visits: dict[str, Visit]) -> Diagnostic | None:
     """States that lead round to each other on being entered, with nothing to break the circle."""
     instant = {
-        name: sorted((f for f in v.live if f.first[:2] < (0, 2)), key=lambda f: f.first)
+        name: sorted((f for f in v.live if f.first[:2] < (0, CATCHING_UP)), key=lambda f: f.first)
         for name, v in visits.items()
     }
     firsts = {name: next((f for f in firings if f.exits), None) for name, firings in instant.items()}
@@ -95,7 +96,9 @@ def notes(
             remedy = "If it fails, the state goes on. Add a rule with no `if`, or use `when` to keep testing."
             yield Diagnostic(cause, timed[0].rule.span, remedy, "note")
     # A schedule may do the scoring, and a state with hundreds of rules would take too long to follow.
-    simple = is_trial and not situation.schedules_score and all(len(v.live) < 100 for v in visits.values())
+    simple = (
+        is_trial and not situation.schedules_score and all(len(v.live) < _MOST_RULES for v in visits.values())
+    )
     if simple and scores(machine) and (ending := _unscored_end(machine, visits, situation)):
         remedy = "Its outcome and latency will be empty. If that is not meant, add a `score` on the way."
         yield Diagnostic(UNSCORED, ending.span, remedy, "note")

@@ -9,8 +9,10 @@ from avoidlang.protocol.soundness.bounds import NOT_NEGATIVE, Bounds, Interval
 
 # The state's clock, the part of the step, and the rule's position: of two rules, the lesser is applied first.
 Moment = tuple[float, int, int]
-NEVER: Moment = (math.inf, 0, 0)
-END = ""
+# The parts: `enter` and `on` rules; timers that were running; a shared clock that strikes as the state is entered.
+ACTING, TIMING, CATCHING_UP = range(3)
+NEVER: Moment = (math.inf, ACTING, 0)
+END = ""  # the name in an `end` action
 _ONCE = Interval(1, 1)
 _REVISITS = 4
 
@@ -68,13 +70,12 @@ class Explorer:
     def _visit(self, state: State, arrival: Interval) -> Visit:
         firings = [self._firing(rule, position, arrival) for position, rule in enumerate(state.rules)]
         # A parameter may make `after` take no time, to switch the state off.
-        sure = [f for f in firings if f.leaves and not (self.tests.switches and f.last[:2] == (0, 1))]
+        sure = [f for f in firings if f.leaves and not (self.tests.switches and f.last[:2] == (0, TIMING))]
         visit = Visit(limit=min((f for f in sure if f.last < NEVER), key=lambda f: f.last, default=None))
         rivals: dict[object, tuple[float, int, Rule]] = {}
         for firing in sure:
-            if (race := self._race(firing.rule)) is not None and (
-                firing.rule.trigger == "on" or firing.last < NEVER
-            ):
+            race = self._race(firing.rule)
+            if race is not None and (firing.rule.trigger == "on" or firing.last < NEVER):
                 mine = (self._amount(firing.rule).high, firing.first[2], firing.rule)
                 rivals[race] = min(rivals.get(race, mine), mine, key=lambda rival: rival[:2])
         prevented = self.blocked | {
@@ -127,16 +128,16 @@ class Explorer:
 
     def _firing(self, rule: Rule, position: int, arrival: Interval) -> Firing:
         low, high = self._amount(rule)
-        first, last = (low, 1, position), (high, 1, position)
+        first, last = (low, TIMING, position), (high, TIMING, position)
         if rule.trigger == "enter":
-            first = last = (0, 0, position)
+            first = last = (0, ACTING, position)
         elif rule.trigger == "on":
-            first, last = (low, 0, position), NEVER
+            first, last = (low, ACTING, position), NEVER
         elif rule.clock != "state":
             own = self.is_trial and rule.clock == "trial"
             wait = low - arrival.high if own else 0
-            first = (wait, 1, position) if wait > 0 else (0, 2, position)
-            last = (high - arrival.low, 1, position) if wait > 0 else NEVER
+            first = (wait, TIMING, position) if wait > 0 else (0, CATCHING_UP, position)
+            last = (high - arrival.low, TIMING, position) if wait > 0 else NEVER
         exits, leaves = [], False
         for action in rule.actions:
             if action.leaves and not leaves and self.tests.may(action.condition):

@@ -28,9 +28,9 @@ def note_criteria(situations: list[Situation], mistakes: Mistakes) -> None:
     """A mean over more trials than the phase has is never known, so its `until` is never met."""
     short: dict[Span, tuple[Situation, float] | None] = {}
     for situation in situations:
-        until, each = situation.phase.until, sum(map(situation.most_trials, situation.items))
+        until = situation.phase.until
         for part in (part for part in (until.walk() if until else ()) if isinstance(part, LastTrials)):
-            most = each * situation.sessions
+            most = situation.session_trials * situation.sessions
             enough = situation.bounds.of(part.args[1]).low <= most
             short[part.span] = None if enough else short.get(part.span, (situation, most))
     for span, found in short.items():
@@ -86,7 +86,7 @@ def _sieves(protocol: Protocol, mean: Mean) -> Iterator[Sieve]:
     if trials := chosen.trials:
 
         def most(situation: Situation) -> float:
-            each = sum(map(situation.most_trials, situation.items))
+            each = situation.session_trials
             return each and each * min(situation.sessions, sessions[1] if sessions else situation.sessions)
 
         yield (
@@ -104,7 +104,7 @@ def _filled(protocol: Protocol, name: str) -> Iterator[Sieve]:
     """Counts are 0 where nothing happens, but outcomes, latencies and records are empty."""
     if name in protocol.outcomes or name == "latency":
         yield (
-            lambda s: s.replays or any(map(s.most_trials, s.items)),
+            lambda s: s.replays or s.session_trials > 0,
             lambda left: (
                 f"{_phases(left)} has no trials, so it has no `{name}`",
                 "Select another phase, or compare a count.",

@@ -22,10 +22,10 @@ class Situation:
     @cached_property
     def sessions(self) -> float:
         """The most that it can have, counting those of the other values of its `for each`."""
-        turns = len(self.phase.for_each.levels) if self.phase.for_each else 1
-        return (
-            self.bounds.of(self.phase.sessions).high * turns if self.bounds.may(self.phase.condition) else 0
-        )
+        if not self.bounds.may(self.phase.condition):
+            return 0
+        values = len(self.phase.for_each.levels) if self.phase.for_each else 1
+        return self.bounds.of(self.phase.sessions).high * values
 
     @cached_property
     def items(self) -> list[Item]:
@@ -63,10 +63,15 @@ class Situation:
             return float("inf") if self.bounds.of(block.steps).high else 0
         return sum(self.bounds.of(part.count).high for part in block.parts)
 
+    @cached_property
+    def session_trials(self) -> float:
+        """The most that one session can have."""
+        return sum(map(self.most_trials, self.items))
+
     def takes_steps(self, item: Item) -> bool:
-        return (
-            self.bounds.of(item.what.steps).high if isinstance(item.what, Wait) else self.most_trials(item)
-        ) > 0
+        if isinstance(item.what, Wait):
+            return self.bounds.of(item.what.steps).high > 0
+        return self.most_trials(item) > 0
 
     def __str__(self) -> str:
         group = ", ".join(f"`{name} == {label}`" for name, label in self.labels.items())

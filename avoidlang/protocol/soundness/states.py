@@ -47,9 +47,8 @@ def check_machines(protocol: Protocol, situations: list[Situation], mistakes: Mi
             for span, problem in _judge(state, visits[state.name], bounds):
                 _weigh(dead, span, problem)
     for machine in nouns:
-        for span, problem in (
-            _strays(machine) if machine in sound and machine not in endless else _pardon(machine)
-        ):
+        judged = machine in sound and machine not in endless
+        for span, problem in _strays(machine) if judged else ((state.span, None) for state in machine.states):
             _weigh(dead, span, problem)
     found = [problem for problem in dead.values() if problem]
     blamed = {problem.span for problem in found if problem.severity == "error"}
@@ -95,10 +94,6 @@ def _counted(protocol: Protocol, situation: Situation) -> set[Machine]:
         and not any(isinstance(inner, Variable) for inner in protocol.reach(part.trial))
         for machine in uses.candidates(situation.scope, part.trial)
     }
-
-
-def _pardon(machine: Machine) -> Iterator[tuple[Span, None]]:
-    return ((state.span, None) for state in machine.states)
 
 
 def _strays(machine: Machine) -> Iterator[tuple[Span, Diagnostic | None]]:

@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from avoidlang.protocol.bindings import MODEL
 from avoidlang.protocol.expressions import Clock, Draw, Lately, Present, Ref
 from avoidlang.protocol.mistakes import Mistakes
 from avoidlang.protocol.model import Protocol, Wait
@@ -85,11 +86,8 @@ def note_learner(protocol: Protocol, situations: list[Situation], mistakes: Mist
     for _, own in groupby(situations, lambda situation: situation.cell):
         life = list(own)
         scope = life[0].scope
-        model, step, chosen = (
-            scope.model,
-            life[0].bounds.named("step").high,
-            scope.bindings["learner.model"].span,
-        )
+        model, chosen = scope.model, scope.bindings[MODEL].span
+        step = life[0].bounds.named("step").high
         if model.paper_step and step != model.paper_step:
             paper = show(model.paper_step, DURATION)
             cause = (
@@ -111,9 +109,8 @@ def _is_monotonous(life: list[Situation]) -> bool:
     for situation in life:
         bounds, phase = situation.bounds, situation.phase
         waits = [item.what for item in situation.items if isinstance(item.what, Wait)]
-        timed = situation.scope.word("learner.representation") != "presence" and any(
-            map(situation.most_trials, situation.items)
-        )
+        keeps_time = situation.scope.word("learner.representation") != "presence"
+        timed = keeps_time and situation.session_trials
         if situation.yoke or timed or any(wait.context for wait in waits):
             return False
         omitted = {bounds.of(entry.thing) for entry in phase.omit if bounds.must(entry.condition)}
