@@ -1,11 +1,12 @@
 """Data files as labs keep them."""
 
 import openpyxl
+import polars as pl
 import pytest
 
 from avoidlang.analysis.fitting.data.columns import Vocabulary
+from avoidlang.analysis.fitting.data.files import read_sheets
 from avoidlang.analysis.fitting.data.read import Reading, read_trials
-from avoidlang.analysis.fitting.data.sheet import read_sheets
 from avoidlang.analysis.fitting.errors import FitError
 
 WORDS = Vocabulary(
@@ -15,6 +16,7 @@ WORDS = Vocabulary(
     counts=("shuttle", "shock"),
     levels={"sex": ("male", "female"), "dose": ("1.5 mg/kg", "15 mg/kg")},
 )
+UNSCORED, AVOIDANCE, FAILURE = 1, 2, 4
 TRIALS = [("007", 1, False, 12.0), ("007", 2, True, 3.5), ("7", 1, False, 12.0), ("7", 2, True, 1.25)]
 CLEAN = "subject,trial,avoidance,latency_s\n007,1,0,12\n007,2,1,3.5\n7,1,0,12\n7,2,1,1.25\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
@@ -34,11 +36,7 @@ def read(tmp_path):
 
 
 def flat(data):
-    return [
-        (subject.name, trial.trial, trial.outcomes == {"avoidance"}, trial.latency)
-        for subject in data.subjects
-        for trial in subject.trials
-    ]
+    return data.trials.select("subject", "trial", pl.col("outcomes") == AVOIDANCE, "latency").rows()
 
 
 @pytest.mark.parametrize(
@@ -53,6 +51,7 @@ def flat(data):
         ("Expérience 1, mâles\n\n" + SEMICOLONS).encode("cp1252"),
         CLEAN.replace("\n", "\r\n,,,\r\n").encode("utf-8-sig"),
         CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", ",,,,,\n"),
         CLEAN.replace("3.5", '"3,5"').replace("007", '="007"'),
         CLEAN.replace("subject,trial,avoidance,latency_s", " Rat ID , Trial No. ,AVOIDED?,Latency (s)"),
         CLEAN.replace("\n7,1", "\nsubject,trial,avoidance,latency_s\n7,1") + "Mean,,0.5,7.2\nSD,,0.5,5\n",
@@ -95,9 +94,13 @@ def test_options_say_what_columns_and_words_mean(read):
 
 
 def test_a_wide_table_keeps_gaps_and_drops_trials_never_run(read):
-    (first, second) = read("dog,1,2,3\nA,0,,1\nB,1,NA,\n", cells="avoided").subjects
-    assert [trial.outcomes for trial in first.trials] == [{"failure", None}, None, {"avoidance"}]
-    assert len(second.trials) == 1
+    trials = read("dog,1,2,3\nA,0,,1\nB,1,NA,\n", cells="avoided").trials
+    assert trials.select("subject", "outcomes").rows() == [
+        ("A", FAILURE | UNSCORED),
+        ("A", None),
+        ("A", AVOIDANCE),
+        ("B", AVOIDANCE),
+    ]
 
 
 def test_each_group_may_have_its_own_rat_1(read):

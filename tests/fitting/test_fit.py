@@ -143,6 +143,16 @@ def test_bare_0s_and_1s_are_read_the_only_way_that_is_possible(coding):
     assert avoidlang.fit(MODEL, wide).log_likelihood == pytest.approx(closed_form(pack())[1])
 
 
+def test_a_group_need_not_be_written_on_a_subject_s_first_row():
+    changes = {"design.factors.sex": "{male: {shock_cost: 4}, female: {shock_cost: 2}}"}
+    trials = avoidlang.run("shuttle_box", subjects=1, set=changes).trials
+    late = trials.with_columns(sex=pl.when(pl.col("trial") > 1).then("sex"))
+    whole, found = (
+        avoidlang.fit("shuttle_box", data, free="actor_rate", set=changes) for data in (trials, late)
+    )
+    assert found.log_likelihood == whole.log_likelihood
+
+
 TRIAL = pl.col("phase_trial")
 
 

@@ -7,8 +7,9 @@ from engine import plain_learner
 
 import avoidlang
 from avoidlang.analysis.fitting.candidates import candidate
+from avoidlang.analysis.fitting.data.files import open_data
 from avoidlang.analysis.fitting.data.read import Reading
-from avoidlang.analysis.fitting.evidence import open_data, read_evidence
+from avoidlang.analysis.fitting.evidence import read_evidence
 from avoidlang.analysis.fitting.likelihood import Likelihood
 from avoidlang.engine import events
 from avoidlang.engine.simulation import Simulation

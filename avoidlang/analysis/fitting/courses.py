@@ -1,23 +1,25 @@
 """A data file as the engine's courses: for each subject, its cell of the design and what it did."""
 
-import math
 from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
+import polars.selectors as cs
 
 from avoidlang.analysis.fitting.candidates import Candidate
 from avoidlang.analysis.fitting.data import cells
 from avoidlang.analysis.fitting.data.columns import Vocabulary
 from avoidlang.analysis.fitting.data.read import Data
 from avoidlang.analysis.fitting.data.sheet import Sheet
-from avoidlang.analysis.fitting.data.subjects import Subject, Trial
-from avoidlang.analysis.fitting.places import Place, locate
+from avoidlang.analysis.fitting.data.subjects import Subject
+from avoidlang.analysis.fitting.data.trials import COUNT, LEVEL
+from avoidlang.analysis.fitting.places import PLACE, locate
 from avoidlang.compiler.program import compile_protocol
-from avoidlang.engine.chance import key_of
 from avoidlang.engine.fitting.guide import SLACK
 from avoidlang.engine.fitting.records import OBSERVED
 from avoidlang.engine.fitting.tracker import Course
+from avoidlang.engine.workspace import Array
 from avoidlang.protocol import uses
 from avoidlang.protocol.expressions import Ref
 from avoidlang.protocol.model import Block, Cell, Factor, Protocol
@@ -56,42 +58,98 @@ def vocabulary(candidate: Candidate) -> Vocabulary:
 
 def from_trials(candidate: Candidate, data: Data) -> Evidence:
     protocol, sheet = candidate.protocol, data.sheet
-    by_cell: dict[Cell, list[Subject]] = defaultdict(list)
+    _refuse_changes_of_group(sheet, protocol, data.trials)
+    by_cell: dict[Cell, dict[str, Subject]] = defaultdict(dict)
     for subject in data.subjects:
-        by_cell[cell_of(sheet, protocol, subject)].append(subject)
-    courses, notes = {}, list(data.notes)
+        by_cell[cell_of(sheet, protocol, subject)][subject.name] = subject
+    courses = {}
     for cell, subjects in by_cell.items():
-        places = locate(sheet, protocol, cell, subjects)
-        encoder = _Encoder(sheet, protocol, cell)
-        for subject in subjects:
-            trials = sorted(subject.trials, key=lambda trial: places[id(trial)])
-            # A row with nothing measured matters only for the type or the dose of a trial before the last.
-            trials = [trial for trial in trials if trial.is_measured or trial.trial_type or protocol.within]
-            while trials and not trials[-1].is_measured:
-                trials.pop()
-            if not trials:
-                notes.append(f"Subject {subject.name} has no data, and was left out.")
-                continue
-            encoder.refuse_yoked(trials[0], places[id(trials[-1])][0])
-            courses[subject.name] = Course(
-                subject.name,
+        own = data.trials.filter(pl.col("subject").is_in(list(subjects)))
+        trials = _telling(protocol, locate(sheet, protocol, cell, own).sort("subject", *PLACE))
+        _refuse_yoked(sheet, protocol, cell, trials)
+        lines, observed = trials["row"].to_numpy(), _observed(sheet, protocol, cell, trials)
+        counts, end = _counts(protocol, trials), 0
+        for size, name in trials["subject"].rle().struct.unnest().rows():
+            subject, rows, end = subjects[name], slice(end, end + size), end + size
+            courses[name] = Course(
+                name,
                 cell,
-                int(key_of(subject.name)),
-                lines=np.array([trial.row for trial in trials]),
-                observed=np.array([encoder.row(trial, places[id(trial)]) for trial in trials], OBSERVED),
-                counts=np.array(
-                    [[t.counts.get(name, -1) for name in encoder.tallies] for t in trials], np.int64
-                ),
+                lines[rows],
+                observed[rows],
+                counts[rows],
                 drawn=drawn_values(sheet, candidate, subject),
                 labels=subject.labels | subject.levels,
             )
     if not courses:
-        raise sheet.error(
-            data.subjects[0].trials[0].row, "nothing is measured in this row or any other", "Fill it in."
-        )
+        raise sheet.error(data.subjects[0].row, "nothing is measured in this row or any other", "Fill it in.")
+    names = [subject.name for subject in data.subjects]
+    left_out = [f"Subject {name} has no data, and was left out." for name in names if name not in courses]
     return Evidence(
-        sheet, [courses[own.name] for own in data.subjects if own.name in courses], data.roles, notes
+        sheet, [courses[name] for name in names if name in courses], data.roles, data.notes + left_out
     )
+
+
+def _telling(protocol: Protocol, trials: pl.DataFrame) -> pl.DataFrame:
+    """A row with nothing measured matters only for the type or the dose of a trial before the last."""
+    measures = cs.by_name("outcomes", "latency", "duration") | cs.starts_with(COUNT)
+    measured = pl.any_horizontal(measures.is_not_null())
+    describes = pl.col("trial_type").is_not_null() | bool(protocol.within)
+    return trials.filter(measured | (describes & measured.cum_max(reverse=True).over("subject")))
+
+
+def _observed(sheet: Sheet, protocol: Protocol, cell: Cell, trials: pl.DataFrame) -> Array:
+    step, types = step_of(protocol, cell), pl.Enum([machine.name for machine in protocol.trials])
+    observed = np.full(len(trials), -1, OBSERVED)
+    for column in trials.select(
+        *PLACE,
+        "outcomes",
+        pl.col("trial_type").cast(types).to_physical().cast(pl.Int64),
+        (pl.col("duration") / step - SLACK).ceil(),
+        pl.col("latency") / step,
+    ):
+        observed[column.name] = column.fill_null(-1).to_numpy()
+    within = [name for name in protocol.within if LEVEL + name in trials.columns]
+    kinds = trials.with_row_index("at").group_by(
+        "phase", *(LEVEL + name for name in within), maintain_order=True
+    )
+    for phase, *levels, row, at in kinds.agg(pl.first("row"), "at").rows() if protocol.within else ():
+        said = {name: level for name, level in zip(within, levels, strict=True) if level}
+        observed["stage"][at] = stage_of(sheet, protocol, phase, row, said)
+    return observed
+
+
+def _counts(protocol: Protocol, trials: pl.DataFrame) -> Array:
+    tallies = compile_protocol(protocol).tallies
+    counts = np.full((len(trials), len(tallies)), -1)
+    for number, name in enumerate(tallies):
+        if COUNT + name in trials.columns:
+            counts[:, number] = trials[COUNT + name].fill_null(-1).to_numpy()
+    return counts
+
+
+def _refuse_changes_of_group(sheet: Sheet, protocol: Protocol, trials: pl.DataFrame) -> None:
+    for factor in (factor for factor in protocol.between if LEVEL + factor.name in trials.columns):
+        level = pl.col(LEVEL + factor.name)
+        said = (
+            trials.select("subject", "row", level)
+            .drop_nulls()
+            .with_columns(first=pl.first("row").over("subject"))
+        )
+        for name, row, _, first in said.filter(level != level.first().over("subject")).head(1).rows():
+            cause = f"subject {name} has another {factor.name} here than in row {first}"
+            raise sheet.error(row, cause, "Correct it, or give the two animals different names.")
+
+
+def _refuse_yoked(sheet: Sheet, protocol: Protocol, cell: Cell, trials: pl.DataFrame) -> None:
+    labels = protocol.labels(cell)
+    for number, phase in enumerate(protocol.phases):
+        yoked = any(labels[yoke.factor] == yoke.follower for yoke in phase.yokes)
+        if yoked and len(affected := trials.filter(pl.col("phase") >= number)):
+            raise sheet.error(
+                affected["row"][0],
+                f"this subject is yoked in `{phase.name}`, and a table of trials does not say what it was given",
+                "Fit an event record, or leave the yoked subjects out of the file.",
+            )
 
 
 def step_of(protocol: Protocol, cell: Cell) -> float:
@@ -101,16 +159,11 @@ def step_of(protocol: Protocol, cell: Cell) -> float:
 def cell_of(sheet: Sheet, protocol: Protocol, subject: Subject) -> Cell:
     levels = []
     for factor in protocol.between:
-        said = [trial for trial in subject.trials if factor.name in trial.levels]
         if factor.name in subject.levels:
             levels.append(factor.labels.index(subject.levels[factor.name]))
-        elif said:
-            changed = next(t for t in said if t.levels[factor.name] != said[0].levels[factor.name])
-            cause = f"subject {subject.name} has another {factor.name} here than in row {said[0].row}"
-            raise sheet.error(changed.row, cause, "Correct it, or give the two animals different names.")
         elif _matters(protocol, factor):
             raise sheet.error(
-                subject.trials[0].row,
+                subject.row,
                 f"nothing says which {factor.name} subject {subject.name} has",
                 f"Give the data a `{factor.name}` column that holds {listing(factor.labels, 'or')}.",
             )
@@ -136,16 +189,16 @@ def _matters(protocol: Protocol, factor: Factor) -> bool:
 def drawn_values(sheet: Sheet, candidate: Candidate, subject: Subject) -> dict[str, float]:
     values = {}
     for path in candidate.drawn:
-        try:
-            if candidate.protocol.definitions[path] != [candidate.protocol.bindings.get(path)]:
-                raise KeyError(path)  # a level or a phase would override the subject's own value
-            values[path] = cells.number(subject.levels[path])
-        except (KeyError, ValueError):
+        text = subject.levels.get(path, "")
+        # A level or a phase would override the subject's own value.
+        overridden = candidate.protocol.definitions[path] != [candidate.protocol.bindings.get(path)]
+        if overridden or not cells.passes(cells.number, text):
             raise sheet.error(
-                subject.trials[0].row,
+                subject.row,
                 f"the protocol draws `{path}` for each subject, and the data do not give this one's value",
                 f"Estimate it with `--free {path}`, or fix it with `--set {path}=VALUE`.",
-            ) from None
+            )
+        values[path] = cells.number(text)
     return values
 
 
@@ -162,32 +215,3 @@ def stage_of(sheet: Sheet, protocol: Protocol, number: int, row: int, levels: di
         cause = f"this row does not give a {factor.name} of phase `{phase.name}`"
         raise sheet.error(row, cause, f"Put {listing(factor.labels, 'or')} in a `{factor.name}` column.")
     return -1
-
-
-class _Encoder:
-    def __init__(self, sheet: Sheet, protocol: Protocol, cell: Cell) -> None:
-        self.sheet, self.protocol, self.cell, self.step = sheet, protocol, cell, step_of(protocol, cell)
-        self.tallies = compile_protocol(protocol).tallies
-        self.types = {machine.name: number for number, machine in enumerate(protocol.trials)}
-        self.bits = {outcome: 1 << number for number, outcome in enumerate((None, *protocol.outcomes))}
-
-    def row(self, trial: Trial, place: Place) -> tuple[float, ...]:
-        return (
-            *place,
-            self.types.get(trial.trial_type or "", -1),
-            stage_of(self.sheet, self.protocol, place[0], trial.row, trial.levels),
-            -1 if trial.outcomes is None else sum(self.bits[outcome] for outcome in trial.outcomes),
-            -1 if trial.duration is None else math.ceil(trial.duration / self.step - SLACK),
-            0,
-            -1.0 if trial.latency is None else trial.latency / self.step,
-        )
-
-    def refuse_yoked(self, trial: Trial, last_phase: int) -> None:
-        labels = self.protocol.labels(self.cell)
-        for phase in self.protocol.phases[: last_phase + 1]:
-            if any(labels[yoke.factor] == yoke.follower for yoke in phase.yokes):
-                raise self.sheet.error(
-                    trial.row,
-                    f"this subject is yoked in `{phase.name}`, and a table of trials does not say what it was given",
-                    "Fit an event record, or leave the yoked subjects out of the file.",
-                )

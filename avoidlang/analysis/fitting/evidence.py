@@ -1,38 +1,29 @@
 """From the user's file or data frame to evidence, settling what only the protocol can settle."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
 import numpy as np
+import polars as pl
 
 from avoidlang.analysis.fitting.candidates import Candidate
 from avoidlang.analysis.fitting.coarsening import coarsen
 from avoidlang.analysis.fitting.courses import Evidence, from_trials, step_of, vocabulary
+from avoidlang.analysis.fitting.data.events import find_record
 from avoidlang.analysis.fitting.data.read import Data, Reading, read_trials
-from avoidlang.analysis.fitting.data.sheet import Sheet, read_sheets, sheet_of
+from avoidlang.analysis.fitting.data.sheet import Sheet
 from avoidlang.analysis.fitting.data.table import UnlabelledFlags
+from avoidlang.analysis.fitting.data.trials import outcome_bit
 from avoidlang.analysis.fitting.errors import FitError
 from avoidlang.analysis.fitting.likelihood import Impossible, Likelihood
-from avoidlang.analysis.fitting.tapes import find_record, from_events
+from avoidlang.analysis.fitting.tapes import from_events
 from avoidlang.compiler.program import compile_protocol
 from avoidlang.engine.fitting import records
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.size import typical, typical_draw
 
-_RUN_TABLES = ("events.csv", "events.parquet", "trials.csv", "trials.parquet")
-
-
-def open_data(data: Any) -> list[Sheet]:
-    """A file, the folder of a run, or a polars or pandas data frame."""
-    if not isinstance(data, str | os.PathLike):
-        rows = data.iter_rows() if hasattr(data, "iter_rows") else data.itertuples(index=False)
-        return [sheet_of(Path("the data frame"), [list(data.columns), *rows])]
-    path = Path(data)
-    return read_sheets(next((path / name for name in _RUN_TABLES if (path / name).is_file()), path))
+_RARELY = 0.25  # the share of latencies that may be whole steps, if they count as finely timed
 
 
 def read_evidence(candidate: Candidate, sheets: list[Sheet], reading: Reading) -> tuple[Evidence, Reading]:
@@ -52,7 +43,7 @@ def read_evidence(candidate: Candidate, sheets: list[Sheet], reading: Reading) -
         )
         return possible[0]
     if not data.roles.intersection(["outcome", *candidate.protocol.outcomes]):
-        _censor_at_the_cut_off(candidate.protocol, data)
+        data = _censor_at_the_cut_off(candidate.protocol, data)
     return coarsen(candidate, from_trials(candidate, data)), reading
 
 
@@ -75,25 +66,33 @@ def _time_outs(protocol: Protocol) -> Iterator[tuple[str, float, float]]:
                 yield action.name, steps[0] * scope["step"], steps[1] * scope["step"]
 
 
-def _censor_at_the_cut_off(protocol: Protocol, data: Data) -> None:
+def _censor_at_the_cut_off(protocol: Protocol, data: Data) -> Data:
     """With no outcome column, labs write a failure as the longest latency allowed."""
-    timed = [trial for subject in data.subjects for trial in subject.trials if trial.latency is not None]
-    latencies = np.array([trial.latency for trial in timed], float)
-    for outcome, limit, written in _time_outs(protocol) if timed else ():
-        at_limit = [trial for trial, same in zip(timed, np.isclose(latencies, limit), strict=True) if same]
-        if not at_limit or not np.isclose(latencies.max(), limit):
+    latencies = data.trials["latency"].to_numpy()
+    timed = ~np.isnan(latencies)
+    for outcome, limit, written in _time_outs(protocol) if timed.any() else ():
+        if not np.isclose(latencies[timed].max(), limit):
             continue
-        steps = latencies[~np.isclose(latencies, limit)] / step_of(protocol, protocol.cells[0])
-        if len(steps) and np.isclose(steps, steps.round()).mean() < 0.25:
-            for trial in at_limit:  # a finely timed response never falls just on the limit
-                trial.outcomes = frozenset([outcome])
-            data.notes.append(f"A latency of {limit:g} s, the time allowed, was read as {outcome}.")
+        at_limit = np.isclose(latencies, limit)
+        steps = latencies[timed & ~at_limit] / step_of(protocol, protocol.cells[0])
+        if len(steps) and np.isclose(steps, steps.round()).mean() < _RARELY:
+            # A finely timed response never falls just on the limit.
+            outcomes = (
+                pl.when(pl.Series(at_limit))
+                .then(outcome_bit(protocol.outcomes, outcome))
+                .otherwise("outcomes")
+            )
+            note = f"A latency of {limit:g} s, the time allowed, was read as {outcome}."
+            data = replace(
+                data, trials=data.trials.with_columns(outcomes=outcomes), notes=[*data.notes, note]
+            )
         elif written != limit:
             raise data.sheet.error(
-                at_limit[0].row,
+                data.trials["row"][int(at_limit.argmax())],
                 f"a latency of {limit:g} s could be a response at the last moment, or none",
                 f"Add an outcome column, or write each {outcome} as {written:g} s, as the protocol does.",
             )
+    return data
 
 
 def explain(candidate: Candidate, evidence: Evidence, error: Impossible) -> FitError:

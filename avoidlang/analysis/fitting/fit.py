@@ -15,9 +15,10 @@ from avoidlang import __version__
 from avoidlang.analysis.fitting import curves, recovery, variation
 from avoidlang.analysis.fitting.candidates import Candidate, candidate, rival
 from avoidlang.analysis.fitting.courses import Evidence, step_of
+from avoidlang.analysis.fitting.data.files import open_data
 from avoidlang.analysis.fitting.data.read import Reading
 from avoidlang.analysis.fitting.errors import FitError
-from avoidlang.analysis.fitting.evidence import explain, open_data, read_evidence
+from avoidlang.analysis.fitting.evidence import explain, read_evidence
 from avoidlang.analysis.fitting.fitted import Fitted, split
 from avoidlang.analysis.fitting.likelihood import Impossible
 from avoidlang.analysis.fitting.units import Effort, fit_units

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +19,8 @@ from avoidlang.results.tables import Tables, tabulate
 from avoidlang.syntax.diagnostics import suggest
 
 Units = dict[tuple[str, ...], list[Course]]  # by their levels of the columns that they are split by
+_BATCH = 50_000  # trials, or steps of a tape, that are simulated at once
+_MOST_NAMED = 4  # units whose cautions are given one by one
 ROUGH = 3.0  # a standard deviation of the filter's log-likelihood that blurs the intervals
 
 
@@ -87,7 +89,7 @@ class Fitted:
         """Plain statements of what the data leave open."""
         found = []
         open_for = Counter(i.name for fit in self.fits for i in fit.estimate.intervals if i.caution)
-        if len(self.fits) > 4:
+        if len(self.fits) > _MOST_NAMED:
             found += [
                 f"The data do not identify {name}, or limit it on one side only, in {count} of the "
                 f"{len(self.fits)} fits. Fewer free settings, or pooling, would help."
@@ -105,14 +107,15 @@ class Fitted:
             )
         return found
 
-    def simulate(self, unit: int, copies: int, seed: int, detail: int = 0) -> list[tuple[Course, Tables]]:
-        """Subjects like a unit's, at its estimates: for each of its cells, a real one and so many for each."""
+    def simulate(self, unit: int, copies: int, seed: int, detail: int = 0) -> Iterator[tuple[Course, Tables]]:
+        """Subjects like a unit's, at its estimates, so many for each. A batch comes with a real one of its cell."""
         extra = self.candidate.bindings(self.fits[unit].estimate.values)
         simulation = Simulation(self.candidate.protocol, extra, seed, subjects=2**20, detail=detail)
         courses = list(self.units.values())[unit]
-        found = []
         for cell, count in Counter(course.cell for course in courses).items():
+            like = next(course for course in courses if course.cell == cell)
             positions = np.arange(count * copies) * simulation.turns + cell.turn
-            tables = tabulate(simulation, [simulation.run_cell(cell, positions, detail)])
-            found.append((next(course for course in courses if course.cell == cell), tables))
-        return found
+            for batch in np.array_split(
+                positions, min(len(positions), len(positions) * like.choices // _BATCH + 1)
+            ):
+                yield like, tabulate(simulation, [simulation.run_cell(cell, batch, detail)])

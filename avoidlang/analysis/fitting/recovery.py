@@ -5,8 +5,9 @@ from typing import Any
 
 import polars as pl
 
+from avoidlang.analysis.fitting.data.files import open_data
 from avoidlang.analysis.fitting.data.read import Reading
-from avoidlang.analysis.fitting.evidence import open_data, read_evidence
+from avoidlang.analysis.fitting.evidence import read_evidence
 from avoidlang.analysis.fitting.fitted import Fitted
 from avoidlang.analysis.fitting.units import Effort, fit_units
 from avoidlang.engine import events

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from avoidlang.compiler import layout
 from avoidlang.compiler.program import Program
 from avoidlang.engine import events, jit, world
-from avoidlang.engine.chance import mix
+from avoidlang.engine.chance import key_of, mix
 from avoidlang.engine.fitting import hints
 from avoidlang.engine.fitting.memory import Tracked
 from avoidlang.engine.fitting.particles import make_filter
@@ -43,7 +43,6 @@ class Course:
 
     name: str
     cell: Cell
-    key: int  # of its random streams
     lines: NDArray[np.int64]  # the file's row for each trial or event
     observed: Array = field(default_factory=lambda: np.zeros(0, OBSERVED))
     counts: Array = field(default_factory=lambda: np.zeros((0, 0), np.int64))
@@ -81,7 +80,7 @@ class Tracker:
         if self.mode == TAPE:
             space.arrays["phases"]["condition"] = layout.ALWAYS  # the tape shows which phases were run
         self._sift = _compile(space.compiled.learner, space.compiled.key)
-        self._keys = np.array([course.key for course in courses], np.uint64)
+        self._keys = np.array([key_of(course.name) for course in courses], np.uint64)
         self._f, self._arrays = np.zeros(1, FILTER), dict[str, Array]()
         self._load_data(program)
         self._load_memory()

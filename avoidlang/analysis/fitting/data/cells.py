@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 BLANKS = frozenset({"", "na", "n/a", "#n/a", "n.a.", "nan", "null", "\\n", "<na>", ".", "-", "–", "—", "?"})
 YES = frozenset({"true", "t", "yes", "y", "wahr", "vrai", "verdadero", "ja", "oui"})
@@ -112,9 +112,9 @@ def flag(text: str) -> bool:
     raise ValueError(f"`{text}` is neither 0 nor 1", "Write 1 for yes and 0 for no, or leave the cell empty.")
 
 
-def is_flag(text: str) -> bool:
+def passes(reader: Callable[[str], object], text: str) -> bool:
     try:
-        flag(text)
+        reader(text)
     except ValueError:
         return False
     return True

@@ -1,6 +1,5 @@
 """Which row of a sheet is the header, and what each of its columns means."""
 
-import difflib
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -9,8 +8,9 @@ from dataclasses import dataclass, field
 from avoidlang.analysis.fitting.data import cells
 from avoidlang.analysis.fitting.data.sheet import Row, Sheet
 from avoidlang.analysis.fitting.errors import FitError
+from avoidlang.syntax.diagnostics import did_you_mean
 
-HEADER_WITHIN = 50  # rows of titles and notes that may stand above the header
+TIMES = ("latency", "duration")
 PLACES = ("subject", "phase", "session", "trial", "phase_trial")
 ALIASES = {
     "subject": ("id", "subj", "animal", "rat", "mouse", "dog", "bird", "fish", "participant"),
@@ -54,7 +54,7 @@ class Column:
 @dataclass(frozen=True)
 class Layout:
     header: Row
-    body: list[Row]
+    body: Sheet
     columns: dict[str, Column]
     per_trial: list[Column]
     unused: list[Column]
@@ -68,7 +68,7 @@ def find_layout(sheet: Sheet, vocabulary: Vocabulary, mapping: Mapping[str, str]
                 f"--column {role}=… names nothing that the data can hold",
                 f"Write --column WHAT=HEADER, where WHAT is one of: {', '.join(vocabulary.roles)}.",
             )
-    for at, row in enumerate(sheet.rows[:HEADER_WITHIN]):
+    for at, row in enumerate(sheet.top()):
         headers = [cells.plain(cell) for cell in row.cells]
         mapped = sum(cells.plain(_without_unit(header)) in headers for header in mapping.values())
         known = sum(_meaning(cell, vocabulary) is not None for cell in set(row.cells))
@@ -76,16 +76,15 @@ def find_layout(sheet: Sheet, vocabulary: Vocabulary, mapping: Mapping[str, str]
         trials = [column.trial for column in numbered if column]
         counted = len(trials) >= 3 and trials == list(range(trials[0] or 0, (trials[0] or 0) + len(trials)))
         if known + mapped >= 2 or counted or (known + mapped and len(set(trials)) >= 2):
-            return _layout(sheet, row, sheet.rows[at + 1 :], vocabulary, mapping)
+            return _layout(sheet, row, sheet.take(slice(at + 1, None)), vocabulary, mapping)
     return None
 
 
 def _layout(
-    sheet: Sheet, header: Row, body: list[Row], vocabulary: Vocabulary, mapping: Mapping[str, str]
+    sheet: Sheet, header: Row, body: Sheet, vocabulary: Vocabulary, mapping: Mapping[str, str]
 ) -> Layout:
     names = list(header.cells)
-    numbered = (len(row.cells) == len(names) + 1 and row.cells[0] == str(n) for n, row in enumerate(body, 1))
-    if all(numbered) and any(row.cells[-1] for row in body) and cells.plain(names[0]) != "trial":
+    if _has_row_names(body, len(names)) and cells.plain(names[0]) != "trial":
         names.insert(0, "")  # R's write.table gives the row numbers no header
     columns = {role: _mapped(sheet, header, names, role, wanted) for role, wanted in mapping.items()}
     taken = {column.index for column in columns.values()}
@@ -119,6 +118,11 @@ def _layout(
     return Layout(Row(header.number, names), body, columns, per_trial, sorted(unused, key=lambda c: c.index))
 
 
+def _has_row_names(body: Sheet, headed: int) -> bool:
+    counting = (body.texts[code] == str(number) for number, code in enumerate(body.column(0), 1))
+    return bool((body.widths == headed + 1).all() and body.column(headed).any() and all(counting))
+
+
 def _mapped(sheet: Sheet, header: Row, names: list[str], role: str, wanted: str) -> Column:
     for spelling in (str.strip, cells.plain):
         for text in (wanted, _without_unit(wanted)):
@@ -127,11 +131,10 @@ def _mapped(sheet: Sheet, header: Row, names: list[str], role: str, wanted: str)
                 raise sheet.error(header.number, f"two columns are headed `{text}`", "Rename one.")
             if found:
                 return Column(found[0], names[found[0]], role, _split_unit(wanted)[1] or 1.0)
-    close = difflib.get_close_matches(wanted, names, 1)
     raise sheet.error(
         header.number,
         f"no column is headed `{wanted}`",
-        f"Did you mean `{close[0]}`?" if close else f"The columns are: {', '.join(filter(None, names))}.",
+        did_you_mean(wanted, names, f"The columns are: {', '.join(filter(None, names))}."),
     )
 
 
@@ -158,7 +161,7 @@ def _meaning(header: str, vocabulary: Vocabulary) -> tuple[str, float, int] | No
     word = cells.squashed(stem)
     bare = re.sub(r"(?<=..)(id|no|nr|num|number|name|index)$", "", word) if unit is None else word
     for role, aliases in ALIASES.items():
-        if unit is None or role in ("latency", "duration"):
+        if unit is None or role in TIMES:
             if role.replace("_", "") in (word, bare):
                 return role, unit or 1.0, 0 if unit else 1
             if word in aliases or bare in aliases:

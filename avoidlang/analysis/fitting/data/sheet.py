@@ -1,23 +1,27 @@
-"""A data file as numbered rows of text, whatever program saved it."""
+"""A table of text with numbered rows. Files repeat a few texts many times, so each is kept and read once."""
 
-import csv
-import io
-import re
-import warnings
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from avoidlang.analysis.arrays import Ints
 from avoidlang.analysis.fitting.errors import FitError
 
-MAX_BYTES = 200 * 2**20
-SEPARATORS = ",;\t|"
+HEADER_WITHIN = 50  # rows of titles and notes that may stand above the header
+Codes = NDArray[np.int32]  # places in `Sheet.texts`; 0 is the empty text
 
 
 class Row(NamedTuple):
     number: int
-    cells: list[str]
+    cells: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -25,121 +29,69 @@ class Sheet:
     """The rows that hold anything. A row's number is the one that an editor or spreadsheet shows."""
 
     file: Path
-    rows: list[Row]
-    name: str = ""
+    name: str
+    texts: list[str]
+    codes: Codes  # of every cell, row after row
+    numbers: Ints  # these three have a value for each row
+    starts: Ints
+    widths: Ints
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def row(self, at: int) -> Row:
+        codes = self.codes[self.starts[at] : self.starts[at] + self.widths[at]]
+        return Row(int(self.numbers[at]), [self.texts[code] for code in codes.tolist()])
+
+    def top(self) -> list[Row]:
+        """The rows among which the header is."""
+        return [self.row(at) for at in range(min(len(self), HEADER_WITHIN))]
+
+    def take(self, rows: slice | NDArray[Any]) -> "Sheet":
+        return replace(self, numbers=self.numbers[rows], starts=self.starts[rows], widths=self.widths[rows])
+
+    def column(self, index: int) -> Codes:
+        return np.where(index < self.widths, self.codes.take(self.starts + index, mode="clip"), 0)
+
+    def filled(self) -> tuple[Ints, Ints]:
+        """For each row, the index of its first cell that holds anything, and of its last."""
+        places = np.flatnonzero(self.codes)
+        first, end = np.searchsorted(places, [self.starts, self.starts + self.widths])
+        return places[first] - self.starts, places[end - 1] - self.starts
+
+    def holding(self, codes: Codes, test: Callable[[str], bool]) -> NDArray[np.bool_]:
+        """Which of these cells pass a test."""
+        return np.isin(codes, [code for code in np.unique(codes).tolist() if test(self.texts[code])])
+
+    def read(
+        self, index: int, reader: Callable[[str], object], kind: type[pl.DataType], about: str = ""
+    ) -> pl.Series:
+        """A column's values. `reader` raises ValueError(cause, remedy), which is reported at the first such row."""
+        codes, values = pl.Series(self.column(index)), {}
+        firsts = codes.arg_unique()
+        for at, code in zip(firsts, codes[firsts], strict=True):
+            try:
+                values[code] = reader(self.texts[code])
+            except ValueError as error:
+                cause, remedy = error.args
+                raise self.error(int(self.numbers[at]), about + cause, remedy) from None
+        return codes.replace_strict(list(values), pl.Series(list(values.values()), dtype=kind))
 
     def error(self, row: int, cause: str, remedy: str, kind: type[FitError] = FitError) -> FitError:
-        text = next((", ".join(own.cells) for own in self.rows if own.number == row), "")
+        text = ", ".join(self.row(int(np.searchsorted(self.numbers, row))).cells)
         return kind(f"{cause} (sheet `{self.name}`)" if self.name else cause, remedy, self.file, row, text)
 
 
-def read_sheets(file: Path) -> list[Sheet]:
-    """Each sheet of a workbook, or the one table of any other file."""
-    try:
-        if file.stat().st_size > MAX_BYTES:
-            raise FitError(
-                f"the data file is larger than {MAX_BYTES // 2**20} MB",
-                "Fit fewer subjects at a time.",
-                file,
-            )
-        content = file.read_bytes()
-    except OSError as error:
-        raise FitError(f"cannot read the data: {error.strerror}", "Check the file's name.", file) from None
-    if content.startswith(b"PK\x03\x04"):
-        return _workbook(file, content)
-    if content.startswith(b"PAR1"):
-        return [_parquet(file, content)]
-    return [_text(file, content)]
-
-
-def sheet_of(file: Path, rows: Iterable[Sequence[object]], name: str = "") -> Sheet:
-    """A sheet from rows of numbers, words and Nones."""
-    texts = (Row(number, [_as_text(cell) for cell in cells]) for number, cells in enumerate(rows, 1))
-    return Sheet(file, [row for row in texts if any(row.cells)], name)
-
-
-def _as_text(cell: object) -> str:
-    if isinstance(cell, float):
-        return f"{cell:.15g}"
-    return "" if cell is None else str(cell).strip()
-
-
-def _unreadable(file: Path) -> FitError:
-    return FitError("this file is not a table that can be read", "Save it as CSV (UTF-8) or as .xlsx.", file)
-
-
-def _workbook(file: Path, content: bytes) -> list[Sheet]:
-    import openpyxl
-
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about styles and validation, which hold no data
-            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-            sheets = []
-            for page in book.worksheets:
-                page.reset_dimensions()  # some programs record them wrongly
-                rows = ([_as_shown(cell.value, cell.number_format) for cell in row] for row in page.rows)
-                sheets.append(sheet_of(file, rows, page.title))
-    except Exception:  # a damaged archive raises whatever its broken part does
-        raise _unreadable(file) from None
-    return sheets
-
-
-def _as_shown(value: object, number_format: str | None) -> object:
-    """Excel keeps the ID 007 as the number 7 with the format 000."""
-    if type(value) is int and number_format and re.fullmatch("0+", number_format):
-        return str(value).zfill(len(number_format))
-    return value
-
-
-def _parquet(file: Path, content: bytes) -> Sheet:
-    import polars as pl
-
-    try:
-        frame = pl.read_parquet(io.BytesIO(content))
-    except pl.exceptions.PolarsError:
-        raise _unreadable(file) from None
-    return sheet_of(file, [frame.columns, *frame.iter_rows()])
-
-
-def _text(file: Path, content: bytes) -> Sheet:
-    from charset_normalizer import from_bytes
-
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=0.5).best()
-    if decoded is None:
-        raise _unreadable(file)
-    lines = io.StringIO(str(decoded).replace("\x1a", ""), newline=None).readlines()
-    lines = ["\n" if re.match(r'"?sep=.\W*$', line) else line for line in lines]
-    separator = _separator([line for line in lines[:200] if line.strip()])
-    if separator == " ":
-        lines = [line.strip() + "\n" for line in lines]
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows, start = [], 1
-    try:
-        for cells in reader:
-            if any(stripped := [cell.strip() for cell in cells]):
-                rows.append(Row(start, stripped))
-            last_start, start = start, reader.line_num + 1
-    except csv.Error:
-        raise _open_quote(file, start, lines) from None
-    if rows and "".join(lines[last_start - 1 :]).count('"') % 2 and start - last_start > 1:
-        raise _open_quote(file, last_start, lines)
-    return Sheet(file, rows)
-
-
-def _open_quote(file: Path, row: int, lines: list[str]) -> FitError:
-    return FitError(
-        "a quotation mark opens here and never closes", "Remove it, or close it.", file, row, lines[row - 1]
-    )
-
-
-def _separator(lines: list[str]) -> str:
-    """The mark that cuts the most lines into one number of cells. A decimal comma misses the header."""
-
-    def evenness(separator: str) -> tuple[int, int]:
-        widths = [len(re.sub('"[^"]*"', "", line).split(separator)) for line in lines]
-        usual = max(sorted(set(widths) - {1}), key=widths.count, default=0)
-        return widths.count(usual), separator != ","
-
-    # A header holds its separator beside a letter. If none does, commas are decimal and spaces separate.
-    marks = [mark for mark in SEPARATORS if re.search(rf"[^\d\n][{mark}]|[{mark}][^\d\n]", "".join(lines))]
-    return max(marks, key=evenness, default=" ")
+def sheet_of(file: Path, rows: Iterable[tuple[int, Sequence[str]]], name: str = "") -> Sheet:
+    """From numbered rows, without the spaces around their cells."""
+    written: dict[str, int] = defaultdict(count().__next__)
+    cells, numbers, widths = array("i"), array("q"), array("q")
+    for number, texts in rows:
+        if "".join(texts).strip():
+            cells.extend(map(written.__getitem__, texts))
+            numbers.append(number)
+            widths.append(len(texts))
+    stripped = {"": 0}
+    codes = np.array([stripped.setdefault(text.strip(), len(stripped)) for text in written], np.int32)
+    sizes = np.array(widths)
+    return Sheet(file, name, list(stripped), codes[cells], np.array(numbers), sizes.cumsum() - sizes, sizes)

@@ -1,55 +1,70 @@
-"""A sheet's body as one record a trial, whether it was long or wide."""
+"""A sheet's body as trials, whether it was long or wide."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 from avoidlang.analysis.fitting.data import cells
 from avoidlang.analysis.fitting.data.columns import Column, Layout, Vocabulary
 from avoidlang.analysis.fitting.data.sheet import Row, Sheet
 from avoidlang.analysis.fitting.errors import FitError
 
-SUMMARY = re.compile(r"(grand|group)?(mean|average|avg|median|total|sum|sd|stdev|sem|count|percent)s?")
+_SUMMARY = re.compile(r"(grand|group)?(mean|average|avg|median|total|sum|sd|stdev|sem|count|percent)s?")
+_MOSTLY = 0.9  # of the cells, so that a few slips do not hide what a column is
+_MOST_CODES = 3  # whole numbers this few may be codes for outcomes
 
 
 class UnlabelledFlags(FitError):
     """A table of 0s and 1s that does not say which outcome 1 stands for."""
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
-    row: Row
+@dataclass(frozen=True)
+class Part:
+    """Rows that hold a trial each: all of a long table, or one trial's columns of a wide one."""
+
+    rows: Sheet
     columns: dict[str, Column]
     trial: int | None = None  # a wide table's trial number, from its header
 
-    def text(self, role: str) -> str:
-        column = self.columns.get(role)
-        return cell_of(self.row, column) if column else ""
 
-
-def cell_of(row: Row, column: Column) -> str:
-    return row.cells[column.index] if column.index < len(row.cells) else ""
-
-
-def records(
+def parts_of(
     sheet: Sheet, layout: Layout, vocabulary: Vocabulary, cells_are: str | None, notes: list[str]
-) -> list[Record]:
+) -> list[Part]:
     """`cells_are` says what a wide table's cells, or a column of 0s and 1s headed `outcome`, hold."""
-    body = list(_data_rows(sheet, layout, notes))
-    if not body:
+    body = _data_rows(layout, notes)
+    if not len(body):
         raise sheet.error(layout.header.number, "there are no data under this header", "Add a row per trial.")
     columns = dict(layout.columns)
     if "outcome" in columns:
-        role = _role_of_cells(sheet, body, [columns["outcome"]], vocabulary, cells_are, "outcome")
+        role = _role_of_cells(body, [columns["outcome"]], vocabulary, cells_are, "outcome")
         columns[role] = columns.pop("outcome")
     if not layout.per_trial:
-        return [Record(row, columns) for row in body]
+        return [Part(body, columns)]
     _refuse_stray_columns(sheet, layout, body)
-    unnamed = [column for column in layout.per_trial if column.role in (None, "outcome")]
-    role = _role_of_cells(sheet, body, unnamed, vocabulary, cells_are, None) if unnamed else ""
     # Beside a column per trial, a column such as `latency` is the subject's mean or total.
-    shared = {role: c for role, c in columns.items() if role in ("subject", "phase", "session", "trial_type")}
-    shared |= {role: c for role, c in columns.items() if role in (*vocabulary.levels, *vocabulary.others)}
+    describing = ("subject", "phase", "session", "trial_type", *vocabulary.levels, *vocabulary.others)
+    shared = {role: column for role, column in columns.items() if role in describing}
+    # Empty cells at a row's end are trials that were never run.
+    last = np.full(len(body), -1)
+    for column in layout.per_trial:
+        blank = body.holding(body.column(column.index), cells.is_blank)
+        last = np.maximum(last, np.where(blank, -1, column.trial or 0))
+    if last.max() < 0:
+        raise sheet.error(body.row(0).number, "every trial's cell is empty", "Fill in the trials.")
+    return [
+        Part(body.take(trial <= last), shared | own, trial)
+        for trial, own in _by_trial(sheet, layout, body, vocabulary, cells_are).items()
+        if trial <= last.max()
+    ]
+
+
+def _by_trial(
+    sheet: Sheet, layout: Layout, body: Sheet, vocabulary: Vocabulary, cells_are: str | None
+) -> dict[int, dict[str, Column]]:
+    unnamed = [column for column in layout.per_trial if column.role in (None, "outcome")]
+    role = _role_of_cells(body, unnamed, vocabulary, cells_are, None) if unnamed else ""
     by_trial: dict[int, dict[str, Column]] = {}
     for column in layout.per_trial:
         named = replace(column, role=role) if column in unnamed else column
@@ -61,27 +76,16 @@ def records(
                 "Number the trials straight through, or give each session a row and add a session column.",
             )
         own[named.role or ""] = named
-    merged = {trial: shared | own for trial, own in by_trial.items()}
-    table = []
-    for row in body:
-        # Empty cells at a row's end are trials that were never run.
-        filled = [
-            column.trial or 0 for column in layout.per_trial if not cells.is_blank(cell_of(row, column))
-        ]
-        last = max(filled, default=-1)
-        table += [Record(row, own, trial) for trial, own in merged.items() if trial <= last]
-    if not table:
-        raise sheet.error(body[0].number, "every trial's cell is empty", "Fill in the trials.")
-    return table
+    return by_trial
 
 
-def _refuse_stray_columns(sheet: Sheet, layout: Layout, body: list[Row]) -> None:
+def _refuse_stray_columns(sheet: Sheet, layout: Layout, body: Sheet) -> None:
     """A column among the trials whose header is lost or mistyped would drop a trial unnoticed."""
     trial_at = {column.index: column.trial or 0 for column in layout.per_trial}
     for column in layout.unused:
         before, after = trial_at.get(column.index - 1), trial_at.get(column.index + 1)
         in_gap = after is not None and after - (before or 0) == 2
-        if (in_gap or (before and not column.header)) and any(cell_of(row, column) for row in body):
+        if (in_gap or (before and not column.header)) and body.column(column.index).any():
             raise sheet.error(
                 layout.header.number,
                 f"column {column.index + 1} stands among the trials, but its header is `{column.header}`",
@@ -89,73 +93,87 @@ def _refuse_stray_columns(sheet: Sheet, layout: Layout, body: list[Row]) -> None
             )
 
 
-def _data_rows(sheet: Sheet, layout: Layout, notes: list[str]) -> Iterator[Row]:
-    header = layout.header.cells
-    width = len(header)
-    used = [column.index for column in (*layout.columns.values(), *layout.per_trial)]
-    measured = [column.index for role, column in layout.columns.items() if role != "subject"]
-    measured += [column.index for column in layout.per_trial]
-    subject, summarising = layout.columns.get("subject"), False
-    for row in layout.body:
-        first = (subject and cell_of(row, subject)) or next(filter(None, row.cells))
-        filled = sum(1 for cell in row.cells if cell)
-        if row.cells[-len(used) :] == header[-len(used) :] or row.cells == header:
-            continue  # files joined end to end
+def _data_rows(layout: Layout, notes: list[str]) -> Sheet:
+    """The body without repeated headers, summaries and remarks. Only a row that may be one is looked at."""
+    body, width = layout.body, len(layout.header.cells)
+    if not len(body):
+        return body
+    _refuse_units(body)
+    measured = {column.index for role, column in layout.columns.items() if role != "subject"}
+    measured |= {column.index for column in layout.per_trial}
+    header, (first, last) = _words(layout.header), body.filled()
+    names = body.codes[body.starts + first]
+    if subject := layout.columns.get("subject"):
+        names = np.where((own := body.column(subject.index)) > 0, own, names)
+    like_header = body.holding(body.codes[body.starts + last], lambda text: cells.plain(text) == header[-1])
+    kept, summary_at = np.ones(len(body), bool), None
+    for at in np.flatnonzero(like_header | body.holding(names, _is_summary) | (first == last)).tolist():
+        row, name, alone = body.row(at), body.texts[names[at]], first[at] == last[at]
         # SD is also a strain of rat and a person's initials, so it is a summary only under another.
-        word = cells.squashed(first) if first[0].isalpha() else ""
-        summarising = bool(SUMMARY.fullmatch(word)) and (summarising or word != "sd")
-        if summarising or (filled == 1 and first[0] == "#"):
-            notes.append(f"Row {row.number} (`{first}`) is not a subject, and was left out.")
+        if _is_summary(name) and (summary_at == at - 1 or cells.squashed(name) != "sd"):
+            summary_at = at
+        if _words(row) == header:
+            pass  # files joined end to end
+        elif summary_at == at or (alone and name.startswith("#")):
+            notes.append(f"Row {row.number} (`{name}`) is not a subject, and was left out.")
+        elif alone and first[at] not in measured:
+            notes.append(f"Row {row.number} (`{name}`) holds no data, and was left out.")
+        else:
             continue
-        if filled == 1 and not any(index < len(row.cells) and row.cells[index] for index in measured):
-            notes.append(f"Row {row.number} (`{first}`) holds no data, and was left out.")
-            continue
-        units = [cell.strip("()") for cell in row.cells if row is layout.body[0] and cell not in ("", "-")]
-        if units and all(unit.isalpha() for unit in units) and set(units) & set(cells.SECONDS):
-            raise sheet.error(
-                row.number,
-                "this row holds units, not data",
-                "Delete it, and put each unit in its header, as in `latency (ms)`.",
-            )
-        if any(row.cells[width:]):
-            raise sheet.error(
-                row.number,
-                f"this row has more cells than the header's {width}",
-                "If commas both separate the cells and mark decimals, save the file with semicolons. "
-                "Otherwise give the extra column a header.",
-            )
-        yield row
+        kept[at] = False
+    if (too_wide := kept & (last >= width)).any():
+        raise body.error(
+            int(body.numbers[too_wide][0]),
+            f"this row has more cells than the header's {width}",
+            "If commas both separate the cells and mark decimals, save the file with semicolons. "
+            "Otherwise give the extra column a header.",
+        )
+    return body.take(kept)
+
+
+def _words(row: Row) -> list[str]:
+    return [cells.plain(cell) for cell in row.cells if cell]
+
+
+def _is_summary(name: str) -> bool:
+    return name[0].isalpha() and bool(_SUMMARY.fullmatch(cells.squashed(name)))
+
+
+def _refuse_units(body: Sheet) -> None:
+    row = body.row(0)
+    units = [cell.strip("()") for cell in row.cells if cell not in ("", "-")]
+    if all(unit.isalpha() for unit in units) and set(units) & set(cells.SECONDS):
+        remedy = "Delete it, and put each unit in its header, as in `latency (ms)`."
+        raise body.error(row.number, "this row holds units, not data", remedy)
 
 
 def _role_of_cells(
-    sheet: Sheet,
-    body: list[Row],
-    columns: list[Column],
-    vocabulary: Vocabulary,
-    cells_are: str | None,
-    default: str | None,
+    body: Sheet, columns: list[Column], vocabulary: Vocabulary, cells_are: str | None, default: str | None
 ) -> str:
-    filled = [(row, text) for row in body for c in columns if not cells.is_blank(text := cell_of(row, c))]
-    texts = {text for _, text in filled}
+    codes = np.column_stack([body.column(column.index) for column in columns])
+    filled = ~body.holding(codes, cells.is_blank)
+    texts = Counter(body.texts[code] for code in codes[filled].tolist())
+    row = int(body.numbers[filled.any(axis=1).argmax()])
     if any(cells.match_name(text, vocabulary.outcomes, inflected=True) for text in texts):
         return "outcome"
     if cells_are:
         return cells_are
-    if filled and 10 * sum(cells.is_flag(text) for _, text in filled) >= 9 * len(filled):
+    if (
+        texts
+        and sum(n for text, n in texts.items() if cells.passes(cells.flag, text)) >= _MOSTLY * texts.total()
+    ):
         choices = " or ".join(f"--cells {outcome}" for outcome in vocabulary.outcomes)
-        raise sheet.error(
-            filled[0][0].number,
+        raise body.error(
+            row,
             f"the 0s and 1s under `{columns[0].header}` do not say which outcome 1 stands for",
             f"Say which with {choices}, or put the outcome's name in the header.",
             UnlabelledFlags,
         )
-    if default or not filled:
+    if default or not any(text[0].isdigit() for text in texts):
         return default or "outcome"
-    if not any(text[0].isdigit() for text in texts):
-        return "outcome"
-    if all(text.isdecimal() for text in texts) and len(texts) <= 3:
-        raise sheet.error(
-            filled[0][0].number,
+    if all(text.isdecimal() for text in texts) and len(texts) <= _MOST_CODES:
+        raise body.error(
+            row,
             f"the cells ({', '.join(sorted(texts))}) could be latencies, counts or codes for outcomes",
             "Say which, as in --cells latency, or write the outcomes by name.",
         )
