@@ -90,10 +90,11 @@ def _curves(fit: Fit) -> list[Block]:
     phases = (
         first.group_by("phase", maintain_order=True).agg(start=pl.min("order"), end=pl.max("order")).rows()
     )
-    stretches = [Stretch(start - 0.5, end + 0.5, phase) for phase, start, end in phases] * (len(phases) > 1)
+    stretches = [Stretch(start - 0.5, end + 0.5, phase) for phase, start, end in phases if len(phases) > 1]
     across = Axis(unit, whole=True, stretches=stretches)
     figures: list[Block] = []
-    for measure in first["measure"].unique(maintain_order=True)[:_MOST_MEASURES]:
+    measures = first["measure"].unique(maintain_order=True)
+    for measure in measures[:_MOST_MEASURES]:
         title = "Latency (s)" if measure == "latency" else f"{measure} per {unit.lower()}"
         up = (
             Axis(f"{measure} (share)", limits=(0, 1))
@@ -128,6 +129,10 @@ def _curves(fit: Fit) -> list[Block]:
                 columns,
                 key,
             )
+        )
+    if len(measures) > _MOST_MEASURES or first["group"].n_unique() > _MOST_GROUPS:
+        figures.append(
+            f"Up to {_MOST_MEASURES} measures and {_MOST_GROUPS} groups are drawn; curves.csv has them all."
         )
     return figures
 

@@ -7,6 +7,7 @@ import typer
 
 from avoidlang.cli import options
 from avoidlang.protocol.loading import Checked
+from avoidlang.report.wording import counted
 from avoidlang.syntax.diagnostics import InputError, printable
 
 
@@ -47,5 +48,6 @@ def _check(name: str, settings: list[str] | None) -> Checked:
 
 def _verdict(checked: Checked) -> str:
     count = len(checked.diagnostics)
-    counted = f"{count} {'note' if checked.protocol else 'mistake'}{'s' * (count != 1)}"
-    return f"{counted}." if checked.protocol is None else f"no mistakes{f', {counted}' * bool(count)}."
+    if checked.protocol is None:
+        return f"{counted(count, 'mistake')}."
+    return f"no mistakes, {counted(count, 'note')}." if count else "no mistakes."

@@ -77,8 +77,10 @@ def span(axis: Axis, values: Floats, most: float) -> tuple[float, float, Ticks]:
         if not (axis.limits or axis.whole or axis.ticks is not None) and len(places) > 1:
             # End on a tick, unless that is for a sliver of data and would waste most of an interval.
             gap = places[1] - places[0]
-            places = [places[0] - gap] * (places[0] - low > 0.3 * gap) + places
-            places += [places[-1] + gap] * (high - places[-1] > 0.3 * gap)
+            if places[0] - low > 0.3 * gap:
+                places.insert(0, places[0] - gap)
+            if high - places[-1] > 0.3 * gap:
+                places.append(places[-1] + gap)
             low, high = min(low, places[0]), max(high, places[-1])
     return low, high, _labelled(places, axis.log) if axis.ticks is None else axis.ticks
 

@@ -79,7 +79,8 @@ def _marks(course: Course, members: list[Member], across: PhaseAxis) -> Iterator
         thickness = 1.5 if slot > 2.5 else 1.1
         # Side by side, so that equal means do not hide each other.
         hidden = dotted and any(_coincide(a, b, course) for (_, a), (_, b) in combinations(own, 2))
-        apart = min(0.6 * slot / (len(own) or 1), 9 if points == 1 else 3) * (points <= 6 or hidden)
+        widest = 9 if points == 1 else 3 if points <= 6 or hidden else 0
+        apart = min(0.6 * slot / (len(own) or 1), widest)
         for number, (member, curve) in enumerate(own):
             x = across.place(phase, curve.points) + apart * (number - (len(own) - 1) / 2)
             line = Line(x, curve.mean, member.style, label=member.label, symbols=dotted, width=thickness)

@@ -69,10 +69,10 @@ def _blocks(digest: Digest, dosing: DoseFactor, where: str, scores: dict[Levels,
     ]
     design = "within" if dosing.within else "between"
     notes = [f"Mean ± SEM over {where}, n = {digest.protocol.subjects:,} at each dose, {design} subjects."]
-    notes += ["A curve is a fitted Hill function, marked at its ED50 with the 95% interval."] * bool(
-        intervals
-    )
-    notes += ["Where no ED50 can be determined, the means are joined."] * (len(intervals) < 2 * len(members))
+    if intervals:
+        notes.append("A curve is a fitted Hill function, marked at its ED50 with the 95% interval.")
+    if not all(own.fit.interval for own in responses.values()):
+        notes.append("Where no ED50 can be determined, the means are joined.")
     if len(members) == 1 and intervals:
         ed50, interval, *_ = _cells(responses[members[0]].fit, doses)
         notes.append(f"ED50 in mg/kg: {ed50} ({interval}).")
@@ -102,7 +102,6 @@ def _scores(digest: Digest, dosing: DoseFactor, phase: int) -> dict[Levels, Floa
     rows = pl.concat(part.filter(phase=protocol.phases[phase].name) for part in digest.dosed)
     subject, values = rows["subject"].to_numpy().astype(np.int64) - 1, rows["@value"].to_numpy()
     everyone, count = protocol.groups * protocol.subjects, len(dosing.doses)
-    found: dict[Levels, Floats] = {}
     if dosing.within:
         level = rows[factor.name].cast(pl.String).cast(pl.Enum(factor.labels)).to_physical().to_numpy()
         own = means_by(subject * count + level, values, everyone * count).reshape(protocol.groups, -1, count)

@@ -17,7 +17,7 @@ from avoidlang.report.run.arrangement import Arrangement, Levels, dimensions_of,
 from avoidlang.report.run.digest import Digest
 from avoidlang.report.run.grids import Grid
 from avoidlang.report.run.phase_axis import PhaseAxis, columns_for
-from avoidlang.report.run.replays import Replay, Session, time_unit
+from avoidlang.report.run.replays import Replay, Session, groups_shown, time_unit
 from avoidlang.report.wording import drug_target, heading, words
 
 _SAMPLES, _MOST_CORNERS = 400, 300
@@ -109,10 +109,9 @@ def drug_figures(digest: Digest, replays: Mapping[int, Sequence[Replay]]) -> Ite
             for path, sign in drug.targets.items()
         ]
         notes = [f"For the first subject{' of each group' * (protocol.groups > 1)}.", *view.notes]
-        notes += [f"The drug multiplies {', and '.join(acts)}."] * bool(acts)
-        notes += [f"{len(first)} of the {protocol.groups:,} groups are shown."] * (
-            len(first) < protocol.groups
-        )
+        if acts:
+            notes.append(f"The drug multiplies {', and '.join(acts)}.")
+        notes.append(groups_shown(protocol, len(first)))
         title = f"{heading(drug.name)}: level and effect"
         yield arrangement.figure(title, notes, panels, view.columns, 85 + 45 * view.columns)
 

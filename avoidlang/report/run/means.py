@@ -53,8 +53,7 @@ def means_figure(digest: Digest, measure: Measure) -> Figure:
         title, what = "Trials to criterion", "A subject that never met the criterion counts all its trials."
     else:
         title, what = f"{measure.title} by phase", _AS_MEANS
-    notes = [sample_note(protocol), what]
-    notes += ["Dots are subjects."] * bool(digest.dots)
+    notes = [sample_note(protocol), what, "Dots are subjects." if digest.dots else ""]
     width = min(WIDTH, max(needed * columns, NARROW if arrangement.key else 0))
     key = [
         (label, Style(style.colour, shape="block", hollow=style.hollow)) for label, style in arrangement.key

@@ -15,7 +15,7 @@ from avoidlang.report.drawing.marks import Dots, Line, Mark, Shade
 from avoidlang.report.drawing.style import DASHES, GREY, INK, PALETTE, Style
 from avoidlang.report.run.arrangement import Arrangement, dimensions_of, levels_of, subject_name
 from avoidlang.report.run.digest import Digest
-from avoidlang.report.run.replays import Replay, Session, time_unit
+from avoidlang.report.run.replays import Replay, Session, groups_shown, time_unit
 from avoidlang.report.wording import heading, words
 
 _MOST_GROUPS, _MOST_CORNERS, _MOST_SPELLS, _BINS = 6, 400, 60, 12
@@ -55,6 +55,11 @@ def _choose(life: Life) -> list[When]:
     return sorted({times[0], earlier[-1] if earlier else times[(len(times) - 1) // 2], times[-1]})
 
 
+def _width(chosen: list[When]) -> float:
+    """Of a figure with a column for each session."""
+    return min(WIDTH, 130 + 315 * len(chosen))
+
+
 def _title(protocol: Protocol, when: When) -> str:
     stage = protocol.stages[when[0]]
     level = f", {words(stage.level.label)}" if stage.level else ""
@@ -84,16 +89,15 @@ def _cumulative_records(
                     marks.append(Shade(starts / size, ends / size, _CUE.colour))
                 marks += _record(protocol, session, responses, size, key)
             across = Axis(f"Time in session ({unit})", limits=(0, session.duration / size if session else 1))
-            title = f"{subject_name(protocol, subject)}\n{_title(protocol, when)}" + " (not run)" * (
-                not session
-            )
+            title = f"{subject_name(protocol, subject)}\n{_title(protocol, when)}"
+            title += "" if session else " (not run)"
             panels.append(Panel(marks, across, Axis("Responses", include=[0, 5], whole=True), title))
     key |= {} if cue is None else {words(protocol.stimuli[cue]): _CUE}
     caption = (
         "Responses since the session began, so that slope is rate. Pips mark deliveries and onsets. "
-        "The subjects are the first of their groups."
-    )
-    name, width = "Cumulative records", min(WIDTH, 130 + 315 * len(chosen))
+        f"The subjects are the first of their groups. {groups_shown(protocol, len(lives))}"
+    ).strip()
+    name, width = "Cumulative records", _width(chosen)
     return Figure(
         "cumulative-records", name, caption, panels, len(chosen), list(key.items()), height=125, width=width
     )
@@ -152,9 +156,10 @@ def _rates(
     count, each = max(map(len, lives.values())), " of each group" * (protocol.groups > 1)
     who = f"Mean ± SEM of {'all' if count == protocol.subjects else 'the first'} {count} subjects{each}"
     notes = [f"{who if count > 1 else f'The first subject{each}'}, in bins of {number(width / size)} {unit}."]
-    notes += [f"{len(lives)} of the {protocol.groups:,} groups are shown."] * (len(lives) < protocol.groups)
-    width = min(WIDTH, 130 + 315 * len(chosen))
-    return arrangement.figure("Response rate within sessions", notes, panels, len(chosen), 150, width)
+    notes.append(groups_shown(protocol, len(lives)))
+    return arrangement.figure(
+        "Response rate within sessions", notes, panels, len(chosen), 150, _width(chosen)
+    )
 
 
 def _binned_rate(sessions: Sequence[Session], code: int, edges: Floats) -> tuple[Floats, Floats]:

@@ -66,7 +66,8 @@ class PhaseAxis:
             blocks.setdefault(size, []).append(words(self.outlines[phase].phase.name))
         *rarer, usual = sorted(blocks, key=lambda size: (not size, len(blocks[size])))
         sizes = [f"{size} in {', '.join(blocks[size])}" for size in rarer]
-        sizes += [usual + " elsewhere" * bool(rarer)] * bool(usual)
+        if usual:
+            sizes.append(f"{usual} elsewhere" if rarer else usual)
         if sizes:
             yield f"Points are blocks of {'; '.join(sizes)}."
         if any(self.breaks()):

@@ -81,9 +81,9 @@ class NoReplay(Exception):
 
 def replay(digest: Digest) -> dict[int, list[Replay]]:
     """The first subject of each of the first groups; for rates, as many as can be had quickly."""
-    protocol, simulation = digest.protocol, Simulation(digest.protocol)
+    protocol = digest.protocol
     groups = list(digest.first)[:_MOST_GROUPS]
-    steps = np.cumsum([subject_size(protocol, protocol.cells[g * simulation.turns]).steps for g in groups])
+    steps = np.cumsum([subject_size(protocol, protocol.cells[g * protocol.turns]).steps for g in groups])
     groups = groups[: np.searchsorted(steps, _MOST_STEPS, side="right")]
     if digest.first and not groups:
         raise NoReplay(_LONG)
@@ -96,9 +96,9 @@ def replay(digest: Digest) -> dict[int, list[Replay]]:
         batches = list(noting.map(list, [Batch(group, range(count)) for group in groups]))
     except InputError:  # the run itself went well, so only the events can have passed a limit
         raise NoReplay(_LONG) from None
-    found = {}
+    found, plain = {}, Simulation(protocol)  # whose tables leave the events out
     for group, batch in zip(groups, batches, strict=True):
-        _require_same(digest.first[group][0].sessions, tabulate(simulation, batch).sessions)
+        _require_same(digest.first[group][0].sessions, tabulate(plain, batch).sessions)
         found[group] = [own for lives in batch for own in _each(protocol, lives)]
     return found
 
@@ -114,6 +114,10 @@ def _each(protocol: Protocol, lives: Lives) -> Iterator[Replay]:
     for n, (start, end) in enumerate(pairwise(edges)):
         subject, key = int(lives.subjects[n]), lives.keys[n : n + 1]
         yield Replay(protocol, subject, lives.cell, key, lives.step, lives.events[start:end])
+
+
+def groups_shown(protocol: Protocol, count: int) -> str:
+    return f"{count} of the {protocol.groups:,} groups are shown." if count < protocol.groups else ""
 
 
 def time_unit(seconds: float) -> tuple[float, str]:

@@ -54,11 +54,11 @@ def record_lines(digest: Digest, records: Sequence[Measure]) -> Iterator[Figure]
     chosen = [trials for trials in _first_trials(digest) if len(trials)][:_MOST_SUBJECTS]
     names = tuple(subject_name(digest.protocol, trials["subject"][0]) for trials in chosen)
     types = tuple(words(machine.name) for machine in digest.protocol.trials if digest.records.kinds > 1)
-    courses = []
+    keys, courses = ["phase", "trial_type"] if types else ["phase"], []
     for measure in records[:_MOST_RECORDS]:
         curves: Curves = {}
         for number, trials in enumerate(chosen):
-            for own in trials.drop_nulls(measure.name).partition_by("phase", *["trial_type"] * bool(types)):
+            for own in trials.drop_nulls(measure.name).partition_by(keys):
                 phase, kind = (own[name].to_physical()[0] for name in ("phase", "trial_type"))
                 points, values = (
                     own["phase_trial"].to_numpy().astype(np.int64) - 1,
