@@ -5,6 +5,7 @@ description: >
   The lights go out and a barrier is raised. Shock follows unless the subject jumps.
   From the source: the 10 s warning and the 25 trials.
   Illustrative: the 30 s limit on shock, the 3 min interval and the unshocked control group.
+  To fit the dogs' own data, use solomon_wynne1953/dogs.
 step: 1 s
 
 stimuli:
