@@ -3,18 +3,27 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import OptimizeResult, minimize
 
 from avoidlang.analysis.fitting.estimation.space import Floats, spread
 
-STRIDE = 0.05  # the optimiser's first step, as a share of the box
+# Lengths are shares of the box.
+_STRIDE = 0.05  # the optimiser's unit, unless the peak is narrower
+_NUDGE = 1e-4  # over which the peak's curvature is measured
+_DIFFERENCE = 5e-8  # over which a slope is measured
+_APART = 0.15  # of two starts, for both to be climbed from
+_SAME_HILL = 0.02  # a climb that comes this near a higher peak would only find it again
+_LONGEST_PROBE = 0.25
+# Heights are log-likelihoods.
+_ROUGHLY, _FOR_A_PROFILE, _FINELY = 1e-4, 1e-3, 1e-9
 
 
 class Landscape:
     """A log-likelihood over the unit box that remembers every point it has seen."""
 
-    def __init__(self, terms: Callable[[Floats], Floats]) -> None:
+    def __init__(self, terms: Callable[[Floats], Floats], dimensions: int) -> None:
         self._terms = terms
+        self._widths = np.full(dimensions, _STRIDE)
         self._seen: dict[bytes, Floats] = {}
         self.points: list[Floats] = []
         self.heights: list[float] = []
@@ -44,23 +53,37 @@ class Landscape:
         candidates = [*starts, *spread(scan, len(starts[0]))]
         chosen: list[Floats] = []
         for point in sorted(candidates, key=self.height, reverse=True):
-            apart = all(np.abs(point - other).max() > 0.15 for other in chosen)
+            apart = all(np.abs(point - other).max() > _APART for other in chosen)
             if apart and len(chosen) < climbs and np.isfinite(self.height(point)):
                 chosen.append(point)
-                self.climb(point, tolerance=1e-4)
+                self.climb(point, _ROUGHLY, towards=self.peak if len(chosen) > 1 else None)
         if chosen:
-            self.climb(self.peak, tolerance=1e-9)
+            self.finish()
 
-    def climb(self, start: Floats, hold: int | None = None, tolerance: float = 1e-4) -> Floats:
-        """The highest point uphill of the start, with one setting held where it is."""
+    def finish(self) -> None:
+        """Find the peak exactly, and its width along each axis, which is the unit for the steps around it."""
+        peak = self.climb(self.peak, _FINELY)
+        self._widths[:] = _STRIDE
+        for axis, nudge in enumerate(_NUDGE * np.eye(len(peak))):
+            if _NUDGE <= peak[axis] <= 1 - _NUDGE:
+                fall = 2 * self.height(peak) - self.height(peak + nudge) - self.height(peak - nudge)
+                if (_NUDGE / _STRIDE) ** 2 < fall < np.inf:
+                    self._widths[axis] = _NUDGE / np.sqrt(fall)
+
+    def climb(
+        self, start: Floats, tolerance: float, hold: int | None = None, towards: Floats | None = None
+    ) -> Floats:
+        """The highest point uphill of the start, with one setting held, or on the way `towards` a known peak."""
         moving = [axis for axis in range(len(start)) if axis != hold]
         base = self.height(start)
         if not moving or not np.isfinite(base):
             return start
+        # Along a ridge between settings, a slope goes on for far longer than the width of either.
+        stride = self._widths[moving[0]] if len(moving) == 1 else _STRIDE
 
         def placed(steps: Floats) -> Floats:
             point = start.copy()
-            point[moving] = np.clip(point[moving] + steps * STRIDE, 0, 1)
+            point[moving] = np.clip(point[moving] + steps * stride, 0, 1)
             return point
 
         def descent(steps: Floats) -> float:
@@ -68,14 +91,26 @@ class Landscape:
             fall = base - self.height(placed(steps))
             return fall if fall < 10 else 10 + 10 * float(np.log(min(fall, 1e4) / 10))
 
-        def stop(intermediate_result: object) -> None:
-            gains.append(-intermediate_result.fun)  # type: ignore[attr-defined]
-            if len(gains) > 2 and gains[-1] - gains[-3] < tolerance:
+        def stop(intermediate_result: OptimizeResult) -> None:
+            gains.append(-intermediate_result.fun)
+            point = placed(intermediate_result.x)
+            known = (
+                towards is not None
+                and np.abs(point - towards).max() < _SAME_HILL
+                and self.height(point) < self.height(towards)
+            )
+            if known or (len(gains) > 2 and gains[-1] - gains[-3] < tolerance):
                 raise StopIteration
 
         gains = [0.0]
-        limits = [(-start[axis] / STRIDE, (1 - start[axis]) / STRIDE) for axis in moving]
-        options = {"ftol": 0, "gtol": np.sqrt(tolerance), "eps": 1e-6, "maxiter": 100, "maxls": 10}
+        limits = [(-start[axis] / stride, (1 - start[axis]) / stride) for axis in moving]
+        options = {
+            "ftol": 0,
+            "gtol": np.sqrt(tolerance),
+            "eps": _DIFFERENCE / stride,
+            "maxiter": 100,
+            "maxls": 10,
+        }
         found = minimize(
             descent, np.zeros(len(moving)), method="L-BFGS-B", bounds=limits, callback=stop, options=options
         )
@@ -90,7 +125,7 @@ class Landscape:
         wall = float(side > 0)
         # Starting from the outermost point known to be inside takes in any second hill.
         near = [p for p, h in zip(self.points, self.heights, strict=True) if 2 * (self.top - h) <= depth**2]
-        inside = self.climb(max(near, key=lambda point: side * point[axis]), axis, 1e-3)
+        inside = self.climb(max(near, key=lambda point: side * point[axis]), _FOR_A_PROFILE, axis)
         behind, outside = self.peak, None
         for _ in range(30):
             here = self.depth(inside)
@@ -99,7 +134,8 @@ class Landscape:
             if outside is None:
                 run, rise = abs(inside[axis] - behind[axis]), here - self.depth(behind)
                 ahead = 1.02 * (depth - here) * run / rise if rise > 0.05 else 4 * run
-                target = inside[axis] + side * min(max(ahead, 1e-5 if rise > 0.05 else 0.01), 0.25)
+                least = 1e-5 if rise > 0.05 else depth * self._widths[axis]
+                target = inside[axis] + side * min(max(ahead, least), _LONGEST_PROBE)
                 guide = behind
             else:
                 share = (depth - here) / (min(self.depth(outside), 3 * depth) - here)
@@ -122,4 +158,4 @@ class Landscape:
             starts.append(np.clip(inside + (guide - inside) * (target - inside[axis]) / run, 0, 1))
         for start in starts:
             start[axis] = target
-        return self.climb(max(starts, key=self.height), axis, 1e-3)
+        return self.climb(max(starts, key=self.height), _FOR_A_PROFILE, axis)

@@ -54,14 +54,12 @@ def estimate(
         return log_likelihood(space.values(point))
 
     wobble = np.zeros(len(space))
-    landscape = Landscape(terms)
-    if not free:
-        landscape.terms(space.start)
-    elif noisy:
+    landscape = Landscape(terms, len(space))
+    if noisy:
         random = np.random.default_rng(seed)
         if not (surface := survey(terms, space.start, random)):
             return None
-        landscape, wobble = Landscape(surface.terms), surface.wobble(random)
+        landscape, wobble = Landscape(surface.terms, len(space)), surface.wobble(random)
         landscape.search(list(surface.points), scan=0, climbs=3)
     else:
         landscape.search([space.start], scan=12 * len(space), climbs=3)
@@ -72,7 +70,7 @@ def estimate(
         profiles = [_Profile(landscape, axis, wobble[axis]) for axis in range(len(space))]
         if landscape.top < top + 0.01:
             break
-        landscape.climb(landscape.peak, tolerance=1e-9)  # a profile has led to a higher hill
+        landscape.finish()  # a profile has led to a higher hill
     peak = landscape.peak.copy()
     for profile in profiles:
         if profile.flat:
