@@ -35,6 +35,14 @@ def test_the_methods_give_the_numbers(cli):
         assert words in printed
 
 
+def test_the_methods_give_a_setting_that_the_paper_lacks_only_if_it_is_changed(cli):
+    assert "vigour" not in cli("explain", "shuttle_box")
+    Path("p.yaml").write_text(
+        "avoidlang: 1\nextends: shuttle_box\nlearner: {presets: {moutoussis2008: {vigour: 2}}}"
+    )
+    assert "vigour 2" in " ".join(cli("explain", "p.yaml").split())
+
+
 def test_timelines_show_what_the_machines_do():
     ((_, lines),) = timelines(avoidlang.load("safety_signal"))
     unanswered, answered = lines[:2]

@@ -269,7 +269,7 @@ def _learner(prose: Prose, learner: Model) -> Passage:
         path = f"learner.{setting.name}"
         varies = any(expr is not bindings[path] for expr in protocol.definitions.get(path, ()))
         value = prose.setting(bindings[path])
-        changed = varies or value != prose.setting(protocol.presets[learner.name][path])
+        changed = varies or bindings[path].span.text != learner.preset.get(setting.name, setting.default)
         if changed or setting.name in preset_values(learner):
             settings.append(
                 (setting.name, value + ", unless stated above" * varies, setting.about.replace("`", ""))
