@@ -12,6 +12,7 @@ from avoidlang.analysis.fitting.data.read import Reading
 from avoidlang.analysis.fitting.evidence import read_evidence
 from avoidlang.analysis.fitting.likelihood import Likelihood
 from avoidlang.engine import events
+from avoidlang.engine.fitting import memory
 from avoidlang.engine.simulation import Simulation
 from avoidlang.protocol.loading import load_text
 from avoidlang.results.result import simulate
@@ -135,6 +136,19 @@ def test_the_filter_gives_how_often_a_run_produces_the_data(case):
     assert "particle filter" in found.method
     assert (np.abs(chances.mean(axis=0) - share) < 4 * error).all()
     assert (error < 0.12 * share).all()
+
+
+@pytest.mark.parametrize("representation", ["microstimuli", "timed"])
+def test_copying_only_the_blocks_that_change_is_as_copying_all(monkeypatch, representation):
+    """Eligibility traces are back at 0 by the end of a life."""
+    idle = {f"stimuli.{name}": "{}" for name in "abcdefgh"}
+    learner = {"learner": "remove", "learner.model": "standard", "learner.representation": representation}
+    protocol = load_text(SMALL, set=idle | learner)
+    trials = simulate(Simulation(protocol, subjects=2)).trials.select(*PLACE, "outcome")
+    sparing = likelihood(protocol, ["actor_rate"], trials, 20)
+    monkeypatch.setattr(memory, "SMALL", 10**9)
+    whole = likelihood(protocol, ["actor_rate"], trials, 20)
+    assert sparing(sparing.start).tolist() == whole(whole.start).tolist()
 
 
 def test_a_trial_left_out_is_summed_over():

@@ -14,7 +14,8 @@ from avoidlang.analysis.fitting.candidates import Candidate
 from avoidlang.analysis.fitting.courses import Evidence
 from avoidlang.analysis.fitting.likelihood import bind_shares
 from avoidlang.compiler.program import compile_protocol
-from avoidlang.engine.fitting.tracker import Course, Tracker
+from avoidlang.engine.fitting.course import Course
+from avoidlang.engine.fitting.tracker import Tracker
 from avoidlang.syntax.diagnostics import listing
 
 SAMPLE = 3  # subjects to decide by

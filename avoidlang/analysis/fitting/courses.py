@@ -16,9 +16,9 @@ from avoidlang.analysis.fitting.data.subjects import Subject
 from avoidlang.analysis.fitting.data.trials import COUNT, LEVEL
 from avoidlang.analysis.fitting.places import PLACE, locate
 from avoidlang.compiler.program import compile_protocol
+from avoidlang.engine.fitting.course import Course
 from avoidlang.engine.fitting.guide import SLACK
 from avoidlang.engine.fitting.records import OBSERVED
-from avoidlang.engine.fitting.tracker import Course
 from avoidlang.engine.workspace import Array
 from avoidlang.protocol import uses
 from avoidlang.protocol.expressions import Ref

@@ -14,8 +14,8 @@ from avoidlang.analysis.fitting.estimation.estimate import DEPTH
 from avoidlang.analysis.fitting.fitted import Fitted
 from avoidlang.compiler.program import compile_protocol
 from avoidlang.engine import events
+from avoidlang.engine.fitting.course import Course
 from avoidlang.engine.fitting.guide import SLACK
-from avoidlang.engine.fitting.tracker import Course
 from avoidlang.engine.workspace import Array
 from avoidlang.protocol.model import Protocol
 from avoidlang.results.tables import Tables, measure_column

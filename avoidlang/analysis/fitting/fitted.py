@@ -13,7 +13,7 @@ from avoidlang.analysis.fitting.data.cells import match_name
 from avoidlang.analysis.fitting.errors import FitError
 from avoidlang.analysis.fitting.estimation.estimate import information_criteria
 from avoidlang.analysis.fitting.units import UnitFit
-from avoidlang.engine.fitting.tracker import Course
+from avoidlang.engine.fitting.course import Course
 from avoidlang.engine.simulation import Simulation
 from avoidlang.results.tables import Tables, tabulate
 from avoidlang.syntax.diagnostics import suggest

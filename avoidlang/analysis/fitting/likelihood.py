@@ -13,7 +13,8 @@ from avoidlang.analysis.fitting.candidates import Candidate, fixed
 from avoidlang.analysis.fitting.estimation.space import Floats, Space
 from avoidlang.compiler.program import compile_protocol
 from avoidlang.engine.faults import explain_fault
-from avoidlang.engine.fitting.tracker import Course, Failure, Tracker
+from avoidlang.engine.fitting.course import Course
+from avoidlang.engine.fitting.tracker import Failure, Tracker
 from avoidlang.engine.numbers import Numbers, bind
 from avoidlang.protocol.model import Cell
 from avoidlang.syntax.diagnostics import InputError

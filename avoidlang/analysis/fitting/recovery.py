@@ -11,7 +11,7 @@ from avoidlang.analysis.fitting.evidence import read_evidence
 from avoidlang.analysis.fitting.fitted import Fitted
 from avoidlang.analysis.fitting.units import Effort, fit_units
 from avoidlang.engine import events
-from avoidlang.engine.fitting.tracker import Course
+from avoidlang.engine.fitting.course import Course
 from avoidlang.results.columns import column_name
 from avoidlang.results.tables import Tables
 

@@ -14,8 +14,8 @@ from avoidlang.analysis.fitting.data.sheet import Sheet
 from avoidlang.analysis.fitting.data.subjects import Subject
 from avoidlang.analysis.fitting.data.trials import LEVEL
 from avoidlang.engine import events
+from avoidlang.engine.fitting.course import Course
 from avoidlang.engine.fitting.guide import SLACK
-from avoidlang.engine.fitting.tracker import Course
 from avoidlang.engine.world import EVENT
 from avoidlang.protocol.model import Protocol
 

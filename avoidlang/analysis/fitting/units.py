@@ -14,7 +14,7 @@ from avoidlang.analysis.fitting.errors import FitError
 from avoidlang.analysis.fitting.estimation.estimate import Estimate, estimate
 from avoidlang.analysis.fitting.likelihood import Impossible, Likelihood
 from avoidlang.analysis.workers import map_on_workers
-from avoidlang.engine.fitting.tracker import Course
+from avoidlang.engine.fitting.course import Course
 from avoidlang.engine.simulation import cores
 
 _USUAL_PASSES = 130  # of the likelihood for each free setting, to show progress by

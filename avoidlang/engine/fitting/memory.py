@@ -11,11 +11,15 @@ from numba.core import cgutils, types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from avoidlang.compiler.layout import record
 from avoidlang.engine.fitting.records import address_of
 from avoidlang.engine.jit import Native, kernel
-from avoidlang.engine.world import ints
+from avoidlang.engine.world import ints, octets, row_of
 
 SMALL, BLOCK = 2048, 256  # bytes
+# A large array: the addresses of itself, of its copy at the mark and of a flag for each block that is copied.
+WATCHED = record("live marked copied blocks")
+_watched_at = row_of("watched", WATCHED)
 
 
 def _copy(_: Any, to: Any, source: Any, size: Any) -> Any:
@@ -46,30 +50,48 @@ def restore(f: Native, at: int, regions: int) -> None:
         at += table[2 * region + 1]
 
 
+@kernel
+def notice_changes(f: Native) -> None:
+    """Flag each block that differs from the mark but is not copied, and say so in `f.grew`."""
+    for number in range(f.n_watched):
+        array = _watched_at(f, number)
+        for block in range(array.blocks):
+            if not octets(array.copied)[block]:
+                live, marked, difference = (
+                    ints(array.live + BLOCK * block),
+                    ints(array.marked + BLOCK * block),
+                    0,
+                )
+                for word in range(BLOCK // 8):
+                    difference |= live[word] ^ marked[word]
+                if difference:
+                    octets(array.copied)[block] = f.grew = 1
+
+
 class Tracked:
     """Some arrays, and the parts of them that are copied."""
 
     def __init__(self, arrays: list[NDArray[Any]]) -> None:
         self._bytes = [array.reshape(-1).view(np.uint8) for array in arrays if array.size]
-        self._blocks = [np.full(-(-len(own) // BLOCK), len(own) <= SMALL) for own in self._bytes]
-        self.mark()
+        # A last block that is not whole cannot be watched.
+        self._copied = [
+            (np.arange(0, len(own), BLOCK) + BLOCK > len(own)) | (len(own) <= SMALL) for own in self._bytes
+        ]
+        self._large = [
+            (own, own.copy(), copied)
+            for own, copied in zip(self._bytes, self._copied, strict=True)
+            if len(own) > SMALL
+        ]
+        self.watched = np.array([(*map(address_of, parts), len(parts[2])) for parts in self._large], WATCHED)
 
     def mark(self) -> None:
-        self._marked = [own.copy() if len(own) > SMALL else own for own in self._bytes]
-
-    def grew(self) -> bool:
-        """Whether a block that is not copied has changed since the mark. From now on it is copied."""
-        grew = False
-        for own, marked, blocks in zip(self._bytes, self._marked, self._blocks, strict=True):
-            if len(own) > SMALL:
-                changed = np.flatnonzero(own != marked) // BLOCK
-                grew |= not blocks[changed].all()
-                blocks[changed] = True
-        return grew
+        for own, marked, _ in self._large:
+            marked[...] = own
 
     def regions(self) -> list[tuple[int, int]]:
+        """The address and the size of each stretch that is copied."""
         found = []
-        for own, blocks in zip(self._bytes, self._blocks, strict=True):
-            edges = np.flatnonzero(np.diff(blocks, prepend=False, append=False)) * BLOCK
+        for own, copied in zip(self._bytes, self._copied, strict=True):
+            edges = np.flatnonzero(np.diff(copied, prepend=False, append=False)) * BLOCK
             found += [(address_of(own) + a, min(b, len(own)) - a) for a, b in edges.reshape(-1, 2).tolist()]
         return found

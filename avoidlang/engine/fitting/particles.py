@@ -13,7 +13,7 @@ import numpy as np
 
 from avoidlang.engine.chance import GAMMA, mix, roll
 from avoidlang.engine.fitting.guide import note_chance
-from avoidlang.engine.fitting.memory import restore, save
+from avoidlang.engine.fitting.memory import notice_changes, restore, save
 from avoidlang.engine.fitting.records import FOUND, READ, SURVEY, TAPE, WRITE, observed_at
 from avoidlang.engine.fitting.walk import make_walk
 from avoidlang.engine.jit import Native, inline, kernel
@@ -70,64 +70,86 @@ def _sum_weights(weights: Native, living: int, tries: int, particles: int) -> fl
 def _keep_lineage(f: Native, first: int, end: int) -> None:
     particle = 0
     for segment in range(end - 1, first - 1, -1):
-        observed_at(f, segment).seed = ints(f.seeds)[segment * f.particles + particle]
-        particle = ints(f.parents)[segment * f.particles + particle]
+        place = (segment - first) * f.particles + particle
+        observed_at(f, segment).seed, particle = ints(f.seeds)[place], ints(f.parents)[place]
 
 
 def make_filter(learner: Learner) -> Callable[..., None]:
     walk = make_walk(learner)
 
+    @inline
+    def breed(
+        w: Native, senses: Native, s: Native, mind: Native, f: Native, old: int, living: int
+    ) -> tuple[int, int]:
+        """A segment's particles, from the `living` that start at `old` in the bank: how many lived, and were tried.
+
+        None live, and `f.stopped` is set, on a fault or when a survey has seen enough.
+        """
+        particles, new = f.particles, f.particles - old
+        sums, weights = floats(f.weights + 8 * old), floats(f.weights + 8 * new)
+        born, tries, offset, digest = 0, 0, roll(f), 0
+        while born < particles and tries < f.patience and (tries != particles or 2 * born < particles):
+            parent = 0
+            if particles > 1:
+                parent = _ancestor(
+                    sums, living, (tries + offset) / particles if tries < particles else roll(f)
+                )
+                restore(f, f.bank + (old + parent) * f.size, f.n_regions)
+            _reseed(w, f)
+            weights[born] = walk(w, senses, s, mind, f, _fresh(f))
+            tries, f.tries = tries + 1, f.tries + 1
+            wasteful = f.most_waste and f.tries > f.most_waste * f.births + _GRACE
+            if w.fault or wasteful or (f.hasty and f.branched):
+                f.stopped = 1
+                return 0, tries
+            note_chance(w, f)
+            if weights[born] > -math.inf:
+                if particles > 1:
+                    save(f, f.bank + (new + born) * f.size, f.n_regions)
+                if f.mode == SURVEY:
+                    place = (f.segment - ints(f.bounds)[f.subject]) * particles + born
+                    ints(f.seeds)[place], ints(f.parents)[place] = f.seed, parent
+                    f.branched |= born > 0 and f.digest != digest
+                    digest = f.digest
+                born, f.births = born + 1, f.births + 1
+            if f.mode == SURVEY and living == 1 and tries == 1 and not (f.branched or f.drew):
+                break  # another try would be this one over again
+        return born, tries
+
+    @inline
+    def follow(w: Native, senses: Native, s: Native, mind: Native, f: Native) -> float:
+        """The log-likelihood of `f.subject`'s data."""
+        first, end = ints(f.bounds)[f.subject], ints(f.bounds)[f.subject + 1]
+        if f.particles > 1:
+            save(f, f.bank, f.n_regions)
+        term, living, old = 0.0, 1, 0
+        floats(f.weights)[0] = 1.0
+        for segment in range(first, end):
+            f.segment, f.last, f.why = segment, segment == end - 1, FOUND
+            living, tries = breed(w, senses, s, mind, f, old, living)
+            if f.wary:
+                notice_changes(f)
+            if living == 0:
+                ints(f.failed_why)[f.subject] = FOUND if f.stopped else f.why
+                ints(f.failed_at)[f.subject] = w.cursor if f.mode == TAPE else segment
+                return -math.inf
+            old = f.particles - old
+            weights = floats(f.weights + 8 * old)
+            term += _sum_weights(weights, living, tries, f.particles) if f.particles > 1 else weights[0]
+        if f.mode == SURVEY:
+            _keep_lineage(f, first, end)
+        return term
+
     def sift(w: Native, senses: Native, s: Native, mind: Native, f: Native) -> None:
-        """Work out each subject's term. It returns early on a fault, or when a survey has seen enough."""
-        particles, alone = f.particles, f.particles == 1
+        """Work out each subject's term."""
         save(f, f.blank, f.n_apparatus)
         for subject in range(w.subjects):
-            first, end = ints(f.bounds)[subject], ints(f.bounds)[subject + 1]
             restore(f, f.blank, f.n_apparatus)
             w.subject, f.subject, f.stream = subject - 1, subject, words(f.keys)[subject]
-            if not alone:
-                save(f, f.bank, f.n_regions)
-            term, living, old, new = 0.0, 1, 0, particles
-            floats(f.weights)[0], ints(f.failed_why)[subject] = 1.0, FOUND
-            for segment in range(first, end):
-                f.segment, f.last, f.why = segment, segment == end - 1, FOUND
-                sums, weights = floats(f.weights + 8 * old), floats(f.weights + 8 * new)
-                born, tries, offset, digest = 0, 0, roll(f), 0
-                while (
-                    born < particles and tries < f.patience and (tries != particles or 2 * born < particles)
-                ):
-                    parent = _ancestor(
-                        sums, living, (tries + offset) / particles if tries < particles else roll(f)
-                    )
-                    if not alone:
-                        restore(f, f.bank + (old + parent) * f.size, f.n_regions)
-                    _reseed(w, f)
-                    tries += 1
-                    weights[born] = walk(w, senses, s, mind, f, _fresh(f))
-                    f.tries += 1
-                    wasteful = f.most_waste and f.tries > f.most_waste * f.births + _GRACE
-                    if w.fault or wasteful or (f.hasty and f.branched):
-                        return
-                    note_chance(w, f)
-                    if weights[born] > -math.inf:
-                        if not alone:
-                            save(f, f.bank + (new + born) * f.size, f.n_regions)
-                        if f.mode == SURVEY:
-                            place = segment * particles + born
-                            ints(f.seeds)[place], ints(f.parents)[place] = f.seed, parent
-                            f.branched |= born > 0 and f.digest != digest
-                            digest = f.digest
-                        born, f.births = born + 1, f.births + 1
-                    if f.mode == SURVEY and living == 1 and tries == 1 and not (f.branched or f.drew):
-                        break  # another try would be this one over again
-                if born == 0:
-                    term, ints(f.failed_why)[subject] = -math.inf, f.why
-                    ints(f.failed_at)[subject] = w.cursor if f.mode == TAPE else segment
-                    break
-                term += _sum_weights(weights, born, tries, particles)
-                living, old, new = born, new, old
-            floats(f.terms)[subject], ints(f.lived)[subject] = term, w.lived
-            if f.mode == SURVEY and term > -math.inf:
-                _keep_lineage(f, first, end)
+            floats(f.terms)[subject] = follow(w, senses, s, mind, f)
+            ints(f.lived)[subject] = w.lived
+            if f.stopped:
+                break
+        notice_changes(f)
 
     return sift

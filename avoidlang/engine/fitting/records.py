@@ -31,8 +31,10 @@ FILTER = np.dtype(
             "late_clocks loose_clocks counters finals "
             # Memory: lists of (address, bytes), room for two generations of particles, and for a look ahead.
             "regions n_regions n_apparatus size bank before blank weights parents seeds odds pull "
+            # Blocks that are not copied are watched: at a pass's end or, if it is `wary`, at each segment's.
+            "watched n_watched wary grew "
             # The segment in hand.
-            "subject segment last seed why timed_out digest drew "
+            "subject segment last stopped seed why timed_out digest drew "
             # Whether any choice or chance has been met, and the particles tried and those that lived.
             "branched chancy tries births "
             # By subject: the log-likelihood, the steps lived, and where and why the data were not produced.

@@ -1,8 +1,9 @@
 """Some subjects of one cell, with their data, ready to give their log-likelihoods at any numbers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,21 +11,33 @@ from numpy.typing import NDArray
 
 from avoidlang.compiler import layout
 from avoidlang.compiler.program import Program
-from avoidlang.engine import events, jit, world
+from avoidlang.engine import jit, world
 from avoidlang.engine.chance import key_of, mix
 from avoidlang.engine.fitting import hints
+from avoidlang.engine.fitting.course import Course
 from avoidlang.engine.fitting.memory import Tracked
 from avoidlang.engine.fitting.particles import make_filter
-from avoidlang.engine.fitting.records import FILTER, GUIDED, OBSERVED, READ, SURVEY, TAPE, WRITE, address_of
+from avoidlang.engine.fitting.records import (
+    FILTER,
+    FOUND,
+    GUIDED,
+    OBSERVED,
+    READ,
+    SURVEY,
+    TAPE,
+    WRITE,
+    address_of,
+)
 from avoidlang.engine.fitting.walk import TAPE_STEPS
 from avoidlang.engine.learners.base import Learner
 from avoidlang.engine.numbers import Numbers
 from avoidlang.engine.workspace import Array, Room, Tape, Workspace
-from avoidlang.protocol.model import Cell, Protocol
+from avoidlang.protocol.model import Protocol
 
 SURVEYORS = 12
-PATIENCE = 5000  # tries at a row, and some more for each particle, before it is given up
-_CONSTANT = (
+PATIENCE, PATIENCE_EACH = 5000, 50  # tries at a row before it is given up, and more for each particle
+# What no subject changes, or none reads back.
+_UNCOPIED = (
     "states",
     "phases",
     "items",
@@ -34,30 +47,8 @@ _CONSTANT = (
     "tally_of",
     "stream_keys",
     "setting_places",
+    "nowhere",
 )
-
-
-@dataclass(frozen=True, eq=False)
-class Course:
-    """What one subject's data say: a row for each trial, or else a tape of events for each phase."""
-
-    name: str
-    cell: Cell
-    lines: NDArray[np.int64]  # the file's row for each trial or event
-    observed: Array = field(default_factory=lambda: np.zeros(0, OBSERVED))
-    counts: Array = field(default_factory=lambda: np.zeros((0, 0), np.int64))
-    tape: Array | None = None
-    tape_bounds: Array | None = None
-    drawn: dict[str, float] = field(default_factory=dict)  # its own values of what the protocol draws
-    labels: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def choices(self) -> int:
-        """The trials observed, or the steps of the tape."""
-        if self.tape is None:
-            return len(self.observed)
-        ends = self.tape[self.tape["kind"] == events.SESSION_END]
-        return int(ends["now"].sum())
 
 
 @dataclass(frozen=True)
@@ -125,32 +116,37 @@ class Tracker:
         space = self.space
         mind = space.mind if isinstance(space.mind, tuple) else (space.mind,)
         state = space.state
-        constant = [space.arrays[name] for name in (*_CONSTANT, "settings")]
+        constant = [space.arrays[name] for name in (*_UNCOPIED, "settings")]
         apparatus = [a for a in state[: -len(mind)] if not any(a is other for other in constant)]
         self._apparatus = Tracked([*apparatus, space.arrays["session_rows"][:2]])
         self._learner = Tracked([space.arrays["settings"], *state[-len(mind) :]])
+        self._hold(watched=np.concatenate([self._apparatus.watched, self._learner.watched]))
+        self._settled = False
         self._blank = [(array, array.copy()) for array in apparatus]
 
     def _run(self, mode: int, particles: int, seed: int) -> NDArray[np.float64]:
         space, f = self.space, self._f
-        f["mode"], f["particles"], f["patience"] = (
-            mode,
-            particles,
-            1 if particles == 1 else PATIENCE + 50 * particles,
-        )
+        f["mode"], f["particles"] = mode, particles
+        f["patience"] = 1 if particles == 1 else PATIENCE + PATIENCE_EACH * particles
         self._hold(keys=mix(self._keys ^ mix(np.full(1, seed, np.uint64))), weights=np.zeros(2 * particles))
         copies = mode not in (READ, TAPE) or particles > 1
+        # A block can change and change back, as a trace does, so it is watched for closely while others turn up.
+        weighs = copies and mode not in (SURVEY, WRITE)
         while True:
             if copies:
                 self._warm_up()
             self._clear()
-            f["branched"] = f["chancy"] = f["tries"] = f["births"] = self._arrays["failed_why"][:] = 0
+            f["branched"] = f["chancy"] = f["tries"] = f["births"] = f["stopped"] = f["grew"] = 0
+            self._arrays["failed_why"][:] = FOUND
+            f["wary"], f["n_watched"] = weighs and not self._settled, copies * len(self._arrays["watched"])
             if copies or "regions" not in self._arrays:
                 self._lay_out(particles)
             self._sift(space.w, space.arrays["senses"][0], space.arrays["settings"][0], space.mind, f[0])
-            if not copies or not (self._apparatus.grew() | self._learner.grew()):
-                break
-        return np.full(len(self.courses), -np.inf) if space.w["fault"] else self._arrays["terms"].copy()
+            self._settled = not f["grew"][0] and (weighs or self._settled)
+            if not f["grew"][0]:
+                return (
+                    np.full(len(self.courses), -np.inf) if space.w["fault"] else self._arrays["terms"].copy()
+                )
 
     def _clear(self) -> None:
         for array, blank in self._blank:
@@ -187,7 +183,7 @@ class Tracker:
         """
         if self.mode == TAPE:
             return True
-        shape = (len(self._arrays["observed"]), SURVEYORS)
+        shape = (np.diff(self._arrays["bounds"]).max(), SURVEYORS)
         self._hold(seeds=np.zeros(shape, np.int64), parents=np.zeros(shape, np.int64))
         self._f["hasty"], self._f["most_waste"] = hasty, most_waste
         possible = np.isfinite(self._run(SURVEY, SURVEYORS, 0)).all()
@@ -240,4 +236,6 @@ class Tracker:
 
 @cache
 def _compile(learner: Learner, key: str) -> Any:
-    return jit.entry(make_filter(learner), f"filter {key}")
+    # The cache itself is keyed only by what a run is compiled from.
+    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+    return jit.entry(make_filter(learner), f"filter {key} {sources}")

@@ -18,6 +18,7 @@ from avoidlang.engine.world import floats, ints, lowest_bit, octets
 
 TAPE_STEPS = 32  # in a segment of tape
 _BLIND_ODDS = 0.15  # of each named response against `other`, in a survey
+_TINY = 1e-30  # a product of chances this small goes into the logarithm, before it underflows
 _FAILED = -math.inf
 
 
@@ -53,15 +54,20 @@ def make_walk(learner: Learner) -> Callable[..., float]:
     @inline
     def narrow(w: Native, senses: Native, s: Native, mind: Native, f: Native, mask: int) -> tuple[int, float]:
         """One response of the mask, and its weight."""
-        rest, found = mask, 0.0
+        rest, found, total = mask, 0.0, 0.0
         while rest:
             response = lowest_bit(rest)
             rest &= rest - 1
             if f.mode == SURVEY or f.mode == WRITE:
                 found = _BLIND_ODDS if response < w.n_responses else 1.0
+            elif not rest and mask == w.available and total < 0.5:
+                found = (
+                    1.0 - total
+                )  # asking would weigh every action again; a large remainder loses no digits
             else:
                 found = probe(mind, s, senses, PROBABILITY, response, 0, 0)
             floats(f.odds)[response] = found
+            total += found
         if mask & (mask - 1):
             return guide.propose(w, f, mask)
         return lowest_bit(mask), found
@@ -114,7 +120,7 @@ def make_walk(learner: Learner) -> Callable[..., float]:
                 if bound and w.available != 1 << w.n_responses:
                     response, factor = narrow(w, senses, s, mind, f, allowed)
                     allowed, weight = 1 << response, weight * factor
-                    if not weight > 1e-30:
+                    if not weight > _TINY:
                         if not (weight > 0 and (w.available >> response) & 1):
                             f.why = records.NO_PROBABILITY
                             return _FAILED
