@@ -141,9 +141,9 @@ def test_the_filter_gives_how_often_a_run_produces_the_data(case):
 @pytest.mark.parametrize("representation", ["microstimuli", "timed"])
 def test_copying_only_the_blocks_that_change_is_as_copying_all(monkeypatch, representation):
     """Eligibility traces are back at 0 by the end of a life."""
-    idle = {f"stimuli.{name}": "{}" for name in "abcdefgh"}
+    many_inputs = SMALL.replace("{tone: ,", "{tone: , a: , b: , c: , d: , e: , f: , g: , h: ,")
     learner = {"learner": "remove", "learner.model": "standard", "learner.representation": representation}
-    protocol = load_text(SMALL, set=idle | learner)
+    protocol = load_text(many_inputs, set=learner)
     trials = simulate(Simulation(protocol, subjects=2)).trials.select(*PLACE, "outcome")
     sparing = likelihood(protocol, ["actor_rate"], trials, 20)
     monkeypatch.setattr(memory, "SMALL", 10**9)
