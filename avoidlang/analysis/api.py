@@ -2,10 +2,11 @@
 
 import operator
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from avoidlang.analysis.arguments import Names, listed, require_count
 from avoidlang.analysis.journal import journal_path
 from avoidlang.analysis.power.assumptions import load_with_fit
 from avoidlang.analysis.power.experiments import run_power
@@ -19,7 +20,6 @@ from avoidlang.analysis.sweeps.tables import Sweep
 from avoidlang.analysis.workers import Progress
 from avoidlang.protocol.loading import Overrides, load
 from avoidlang.protocol.model import Protocol
-from avoidlang.syntax.diagnostics import mistake
 
 
 def judge(
@@ -31,8 +31,8 @@ def judge(
     jobs: int | None = None,
 ) -> Verdicts:
     """As `avoidlang test`: add subjects until each claim clearly holds or fails."""
-    _require_count("max_subjects", max_subjects, 2, 1_000_000)
-    _require_count("jobs", jobs)
+    require_count("max_subjects", max_subjects, 2, 1_000_000)
+    require_count("jobs", jobs)
     return judge_claims(load(protocol, seed=seed, set=set), max_subjects, jobs)
 
 
@@ -41,7 +41,7 @@ def sweep(
     vary: Mapping[str, object],
     *,
     sobol: int | None = None,
-    measures: Sequence[str] | str = (),
+    measures: Names = (),
     subjects: int | None = None,
     seed: int | None = None,
     set: Overrides | None = None,
@@ -54,9 +54,9 @@ def sweep(
 
     Nothing is written, except that finished work is kept in the folder `resume` until all is done.
     """
-    _require_count("sobol", sobol, 2, MOST_POINTS)
-    _require_count("jobs", jobs)
-    loaded, measures = load(protocol, subjects=subjects, seed=seed, set=set), _listed(measures)
+    require_count("sobol", sobol, 2, MOST_POINTS)
+    require_count("jobs", jobs)
+    loaded, measures = load(protocol, subjects=subjects, seed=seed, set=set), listed(measures)
     grid = read_grid(loaded, vary, sobol)
     with _journal(resume, loaded, grid.axes, measures) as journal:
         return run_sweep(
@@ -69,7 +69,7 @@ def power(
     *,
     sizes: Iterable[int] = (),
     experiments: int | None = None,
-    measures: Sequence[str] | str = (),
+    measures: Names = (),
     alpha: float = ALPHA,
     fit: str | os.PathLike[str] | None = None,
     seed: int | None = None,
@@ -80,11 +80,11 @@ def power(
     progress: Progress | None = None,
 ) -> Power:
     """The share of simulated experiments that find each claim and ANOVA effect. `resume` is as for `sweep`."""
-    _require_count("experiments", experiments, 1, 10_000_000)
-    _require_count("jobs", jobs)
+    require_count("experiments", experiments, 1, 10_000_000)
+    require_count("jobs", jobs)
     folder = Path(fit) if fit else None
     loaded = load_with_fit(protocol, folder, seed, set or {})
-    plan = plan_power(loaded, [operator.index(size) for size in sizes], experiments, _listed(measures), alpha)
+    plan = plan_power(loaded, [operator.index(size) for size in sizes], experiments, listed(measures), alpha)
     with _journal(resume, loaded, plan) as journal:
         return run_power(
             loaded, plan, fit=folder, jobs=jobs, cluster=cluster, journal=journal, progress=progress
@@ -99,12 +99,3 @@ def _journal(
     yield path
     if path:
         path.unlink(missing_ok=True)
-
-
-def _listed(names: Sequence[str] | str) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
-
-
-def _require_count(name: str, value: int | None, least: int = 1, most: int = 1024) -> None:
-    if value is not None and not (isinstance(value, int) and least <= value <= most):
-        raise mistake(f"`{name}` cannot be {value}", None, f"Give a whole number from {least} to {most:,}.")

@@ -2,25 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 
-from rich.table import Table
-
 from avoidlang.analysis.fitting.fit import Fit
 from avoidlang.analysis.fitting.recovery import summarise
-from avoidlang.cli.terminal import out
+from avoidlang.cli.terminal import out, plain_table
 from avoidlang.syntax.diagnostics import printable
 
-_MOST_ROWS = 24
+_MOST_ROWS, _MOST_NOTES = 24, 8
 
 
 def show_fit(fit: Fit) -> None:
     _say([fit.description], "bold")
-    _say([*fit.notes[:8], f"Method: {fit.method}."], "dim")
+    _say(fit.notes[:_MOST_NOTES], "dim")
+    if len(fit.notes) > _MOST_NOTES:
+        _say([f"… and {len(fit.notes) - _MOST_NOTES:,} more notes on the data in run.json"], "dim")
+    _say([f"Method: {fit.method}."], "dim")
     estimates = fit.estimates
     rows = [
         (*row[:-3], _number(row[-3]), f"{_number(row[-2])} to {_number(row[-1])}")
         for row in estimates.iter_rows()
     ]
-    _table([*fit.fitted.by, "setting", "estimate", "95% interval"], rows[:_MOST_ROWS], 2)
+    _table([*fit.by, "setting"], ["estimate", "95% interval"], rows[:_MOST_ROWS])
     if len(rows) > _MOST_ROWS:
         _say([f"… and {len(rows) - _MOST_ROWS:,} more in fit.csv"], "dim")
     _say(fit.cautions, "yellow")
@@ -28,7 +29,7 @@ def show_fit(fit: Fit) -> None:
         (learner, str(free), f"{height:.2f}" + f" ± {se:.2f}" * (se > 0), f"{aic:.1f}", f"{bic:.1f}")
         for learner, free, _, height, se, aic, bic, _ in fit.comparison.iter_rows()
     ]
-    _table(["learner", "free", "log-likelihood", "AIC", "BIC"], rows, 4)
+    _table(["learner"], ["free", "log-likelihood", "AIC", "BIC"], rows)
     _say(fit.ruled_out, "yellow")
     if not fit.repeats:
         _say(["", "To see how well data like these give back known settings, add --recover 5."], "dim")
@@ -48,12 +49,8 @@ def _say(lines: Iterable[str], style: str) -> None:
         out.print(printable(line), style=style, soft_wrap=True)
 
 
-def _table(headings: Sequence[str], rows: Iterable[Sequence[str]], numbers: int) -> None:
-    table = Table(box=None, padding=(0, 1), pad_edge=False, header_style="dim")
-    for place, heading in enumerate(headings):
-        table.add_column(
-            heading, justify="left" if place < len(headings) - numbers else "right", overflow="fold"
-        )
+def _table(left: Sequence[str], right: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = plain_table(left, right)
     for row in rows:
         table.add_row(*map(printable, row))
     out.print()

@@ -19,13 +19,14 @@ from avoidlang.syntax.diagnostics import mistake, suggest
 
 if TYPE_CHECKING:
     from avoidlang.analysis.fitting.fit import Fit
+    from avoidlang.analysis.fitting.stored import StoredFit
     from avoidlang.analysis.power.tables import Power
     from avoidlang.analysis.sweeps.tables import Sweep
 
 REPORT, FIGURES = "report.html", "figures"
 
 
-def page_of(result: "Result | Sweep | Power | Fit") -> Page:
+def page_of(result: "Result | Sweep | Power | Fit | StoredFit") -> Page:
     if not isinstance(result, Result):
         from avoidlang.analysis.power.tables import Power
         from avoidlang.analysis.sweeps.tables import Sweep
@@ -54,7 +55,9 @@ def write_page(page: Page, folder: Path, report: bool, formats: Sequence[str]) -
 
 
 def write_report(
-    result: "Result | Sweep | Power | Fit", folder: str | os.PathLike[str], figures: Sequence[str] | str = ()
+    result: "Result | Sweep | Power | Fit | StoredFit",
+    folder: str | os.PathLike[str],
+    figures: Sequence[str] | str = (),
 ) -> list[Path]:
     """Write `report.html` in a folder, and each figure in `figures/` as any of `svg`, `pdf` and `png`."""
     folder, formats = Path(folder), read_formats(figures)
@@ -74,7 +77,12 @@ def write_report(
 
 def rebuild_report(folder: Path, figures: Sequence[str] = ()) -> list[Path]:
     """The new files are listed as the run's, so that `--overwrite` leaves no figure of an earlier run."""
-    paths, about = write_report(open_result(folder), folder, figures), read_manifest(folder)
+    from avoidlang.analysis.fitting.stored import open_fit
+
+    about = read_manifest(folder, ["run", "fit"])
+    paths = write_report(
+        open_fit(folder) if about.get("kind") == "fit" else open_result(folder), folder, figures
+    )
     listed = about["files"] if isinstance(about.get("files"), list) else []
     files = sorted({*map(str, listed), *(path.relative_to(folder).as_posix() for path in paths)})
     if files != listed:

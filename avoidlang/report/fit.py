@@ -6,6 +6,7 @@ import polars as pl
 
 from avoidlang.analysis.fitting.fit import Fit
 from avoidlang.analysis.fitting.recovery import summarise
+from avoidlang.analysis.fitting.stored import StoredFit
 from avoidlang.report.drawing.axes import Axis, Stretch
 from avoidlang.report.drawing.figure import Figure, Panel
 from avoidlang.report.drawing.lettering import number
@@ -19,9 +20,8 @@ _MOST_MEASURES, _MOST_GROUPS, _MOST_LABELS = 4, 12, 12
 _DATA = Style()
 
 
-def fit_page(fit: Fit) -> Page:
-    fitted = fit.fitted
-    protocol = fitted.candidate.protocol
+def fit_page(fit: Fit | StoredFit) -> Page:
+    protocol = fit.protocol
     cautions = [tag("p", badge("caution", "unsure"), " ", caution) for caution in fit.cautions]
     return Page(
         f"Fit: {protocol.title or protocol.name}",
@@ -51,23 +51,26 @@ def _figures(value: object) -> object:
     )
 
 
-def _estimates(fit: Fit) -> Block:
-    headings = [*fit.fitted.by, "Setting", "Estimate", "Lower", "Upper"]
-    widened = max(interval.widened for own in fit.fitted.fits for interval in own.estimate.intervals)
+def _estimates(fit: Fit | StoredFit) -> Block:
+    headings = [*fit.by, "Setting", "Estimate", "Lower", "Upper"]
     note = "Maximum likelihood, with 95% profile-likelihood intervals."
-    if widened > 1.15:
-        note += f" The subjects differ more than identical learners would, which widens them up to {widened:.1f} times."
+    if fit.widened > 1.15:
+        note += " The subjects differ more than identical learners would, "
+        note += f"which widens them up to {fit.widened:.1f} times."
     rows = [list(map(_figures, row)) for row in fit.estimates.iter_rows()]
     table = Table(headings, rows, "Estimates", note, right=range(len(headings) - 3, len(headings)))
     return table if len(rows) <= 24 else Section("Every estimate", [table], folded=True)
 
 
-def _by_unit(fit: Fit) -> list[Block]:
-    if not fit.fitted.by:
+def _by_unit(fit: Fit | StoredFit) -> list[Block]:
+    if not fit.by:
         return []
-    labels, panels = [", ".join(unit) for unit in fit.fitted.units], []
+    labels, panels = (
+        [", ".join(unit) for unit in fit.estimates[list(fit.by)].unique(maintain_order=True).rows()],
+        [],
+    )
     for (name,), own in fit.estimates.group_by("parameter", maintain_order=True):
-        across = Axis(", ".join(fit.fitted.by), labels=labels)
+        across = Axis(", ".join(fit.by), labels=labels)
         if len(labels) > _MOST_LABELS:
             own, across = own.sort("estimate"), Axis("In order of the estimates", whole=True)
         first = int(len(labels) > _MOST_LABELS)
@@ -78,11 +81,11 @@ def _by_unit(fit: Fit) -> list[Block]:
         dots = Dots(range(first, len(own) + first), own["estimate"], series_style(0), low, high)
         panels.append(Panel([dots], across, Axis(str(name))))
     caption = "Bars are 95% intervals; a side that has no limit has no bar."
-    return [Figure("estimates", "Estimates for each " + ", ".join(fit.fitted.by), caption, panels, 2)]
+    return [Figure("estimates", "Estimates for each " + ", ".join(fit.by), caption, panels, 2)]
 
 
-def _curves(fit: Fit) -> list[Block]:
-    curves, protocol = fit.curves, fit.fitted.candidate.protocol
+def _curves(fit: Fit | StoredFit) -> list[Block]:
+    curves, protocol = fit.curves, fit.protocol
     learners = curves["learner"].unique(maintain_order=True).to_list()
     styles = {name: series_style(n, len(learners), variant=n) for n, name in enumerate(learners)}
     first = curves.filter(learner=learners[0])
@@ -137,7 +140,7 @@ def _curves(fit: Fit) -> list[Block]:
     return figures
 
 
-def _comparison(fit: Fit) -> list[Block]:
+def _comparison(fit: Fit | StoredFit) -> list[Block]:
     table = fit.comparison
     rows = [
         (
@@ -151,22 +154,21 @@ def _comparison(fit: Fit) -> list[Block]:
         for row in table.iter_rows(named=True)
     ]
     headings = ["Learner", "Free", "Log-likelihood", "AIC", "ΔAIC", "BIC", "Method"]
-    note = f"Lower is better. BIC counts {fit.fitted.observations:,} observations. ± is Monte Carlo error."
+    note = f"Lower is better. BIC counts {fit.observations:,} observations. ± is Monte Carlo error."
     blocks: list[Block] = [Table(headings, rows, "Goodness of fit", note, right=range(2, 6)), *fit.ruled_out]
-    if fit.rivals:
-        headings = ["Learner", *fit.fitted.by, "Setting", "Estimate", "Lower", "Upper"]
+    if len(fit.rival_estimates):
+        headings = ["Learner", *fit.by, "Setting", "Estimate", "Lower", "Upper"]
         estimates = Table(headings, [list(map(_figures, row)) for row in fit.rival_estimates.iter_rows()])
-        cautions = [f"{own.candidate.label}: {caution}" for own in fit.rivals for caution in own.cautions]
-        blocks.append(Section("The other learners' estimates", [estimates, *cautions], folded=True))
+        blocks.append(Section("The other learners' estimates", [estimates, *fit.rival_cautions], folded=True))
     return blocks
 
 
-def _recovery(fit: Fit) -> list[Block]:
+def _recovery(fit: Fit | StoredFit) -> list[Block]:
     if fit.recovery.is_empty():
         return ["Not checked, since each repeat takes as long as the fit. Ask for some, as in --recover 5."]
     panels = []
     for (name,), own in fit.recovery.group_by("parameter", maintain_order=True):
-        if fit.fitted.by:
+        if fit.by:
             ends = [own["true"].min(), own["true"].max()]
             marks: list[Mark] = [Line(ends, ends, Style(GREY, "3 3"), symbols=False)]
             marks.append(Dots(own["true"], own["estimate"], series_style(0)))
@@ -185,7 +187,7 @@ def _recovery(fit: Fit) -> list[Block]:
     return [*summarise(fit.recovery), Figure("recovery", "Recovering known settings", caption, panels, 2)]
 
 
-def _variation(fit: Fit) -> list[Block]:
+def _variation(fit: Fit | StoredFit) -> list[Block]:
     table = fit.variation.drop("draw")
     note = (
         "From a random-effects model, so the noise of estimating each subject is not counted as variation. "

@@ -86,7 +86,9 @@ def test_pieces_and_interruptions_change_nothing(tmp_path, monkeypatch):
 
 def fit_folder(protocol, table):
     Path("fit").mkdir()
-    Path("fit/run.json").write_text(json.dumps({"protocol": f"avoidlang: 1\nextends: {protocol}"}))
+    Path("fit/run.json").write_text(
+        json.dumps({"kind": "fit", "protocol": f"avoidlang: 1\nextends: {protocol}"})
+    )
     Path("fit/variation.csv").write_text(table)
     return "fit"
 

@@ -70,6 +70,32 @@ def test_the_folder_holds_the_tables_and_a_report_that_shows_text_as_text(cli):
     assert json.loads(Path("out/run.json").read_text())["data"] == "<b>dogs.csv"
 
 
+def test_the_report_is_made_again_from_tables_that_a_spreadsheet_will_not_run(cli):
+    pack().with_columns(pl.format("={}", pl.col("subject") > "006").alias("@pen")).write_csv("dogs.csv")
+    cli(
+        "fit",
+        MODEL,
+        "dogs.csv",
+        "--by",
+        "@pen",
+        "--against",
+        "moutoussis2008:actor_rate",
+        "--recover",
+        "1",
+        "--out",
+        "out",
+    )
+    assert Path("out/fit.csv").read_text().startswith("'@pen,parameter,estimate,lower,upper\n'=false,")
+    page = Path("out/report.html").read_bytes().partition(b"The protocol")[0]
+    Path("out/report.html").unlink()
+    cli("report", "out", "--figures", "svg")
+    assert Path("out/report.html").read_bytes().startswith(page) and b"Recovering" in page
+    assert list(Path("out/figures").glob("*avoided.svg"))
+    assert "holds the results of `avoidlang fit`" in cli("run", "out", status=2)
+    Path("out/curves.csv").write_text("mine")
+    assert "changed since the fit" in cli("report", "out", status=2)
+
+
 def test_groups_and_subjects_get_their_own_estimates_on_any_number_of_threads():
     packs = {"quick": pack(0.6, 0.85, 6), "slow": pack(0.9, 0.95, 6, first=7)}
     data = pl.concat(frame.with_columns(Breed=pl.lit(name)) for name, frame in packs.items())

@@ -1,9 +1,8 @@
 """A fit, from Python."""
 
-import json
 import math
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from avoidlang import __version__
+from avoidlang.analysis.arguments import Names, listed, require_count
 from avoidlang.analysis.fitting import curves, recovery, variation
 from avoidlang.analysis.fitting.candidates import Candidate, candidate, rival
 from avoidlang.analysis.fitting.courses import Evidence, step_of
@@ -21,14 +20,13 @@ from avoidlang.analysis.fitting.errors import FitError
 from avoidlang.analysis.fitting.evidence import explain, read_evidence
 from avoidlang.analysis.fitting.fitted import Fitted, split
 from avoidlang.analysis.fitting.likelihood import Impossible
+from avoidlang.analysis.fitting.stored import write_fit
 from avoidlang.analysis.fitting.units import Effort, fit_units
 from avoidlang.engine.fitting.records import NO_PROBABILITY
 from avoidlang.protocol.loading import Overrides, load
-from avoidlang.results.manifest import MANIFEST
-from avoidlang.sharing.bundle import bundle
+from avoidlang.protocol.model import Protocol
 
-Names = str | Sequence[str]
-MOST_PARTICLES = 20_000
+_PARTICLES, _MOST_REPEATS = (8, 20_000), 10_000
 
 
 @dataclass(frozen=True)
@@ -40,6 +38,27 @@ class Fit:
     ruled_out: list[str]  # a sentence for each rival that cannot produce the data
     effort: Effort
     repeats: int
+
+    @property
+    def protocol(self) -> Protocol:
+        return self.fitted.candidate.protocol
+
+    @property
+    def by(self) -> tuple[str, ...]:
+        return self.fitted.by
+
+    @property
+    def observations(self) -> int:
+        return self.fitted.observations
+
+    @property
+    def widened(self) -> float:
+        """The most that an interval was widened because the subjects differ."""
+        return max(interval.widened for own in self.fitted.fits for interval in own.estimate.intervals)
+
+    @property
+    def rival_cautions(self) -> list[str]:
+        return [f"{own.candidate.label}: {caution}" for own in self.rivals for caution in own.cautions]
 
     @property
     def description(self) -> str:
@@ -76,28 +95,18 @@ class Fit:
     def comparison(self) -> pl.DataFrame:
         """A row for each learner, the best by AIC first."""
         rows = [
-            (
-                own.candidate.label,
-                own.size,
-                own.observations,
-                own.log_likelihood,
-                own.log_likelihood_se,
-                *own.criteria,
-                own.method,
-            )
+            {
+                "learner": own.candidate.label,
+                "free": own.size,
+                "observations": own.observations,
+                "log_likelihood": own.log_likelihood,
+                "log_likelihood_se": own.log_likelihood_se,
+                **dict(zip(("aic", "bic"), own.criteria, strict=True)),
+                "method": own.method,
+            }
             for own in (self.fitted, *self.rivals)
         ]
-        names = [
-            "learner",
-            "free",
-            "observations",
-            "log_likelihood",
-            "log_likelihood_se",
-            "aic",
-            "bic",
-            "method",
-        ]
-        return pl.DataFrame(rows, names, orient="row").sort("aic", maintain_order=True)
+        return pl.DataFrame(rows).sort("aic", maintain_order=True)
 
     @property
     def rival_estimates(self) -> pl.DataFrame:
@@ -125,31 +134,7 @@ class Fit:
         return recovery.recovery(self.fitted, self.repeats, self.effort)
 
     def write(self, folder: Path) -> None:
-        tables = {
-            "fit": self.estimates,
-            "comparison": self.comparison,
-            "curves": self.curves,
-            "variation": self.variation,
-        }
-        tables |= {name: own for name in ("recovery", "rival_estimates") if len(own := getattr(self, name))}
-        for name, table in tables.items():
-            table.write_csv(folder / f"{name}.csv")
-        own = self.fitted.candidate
-        about = {
-            "kind": "fit",
-            "name": own.protocol.name,
-            "protocol": bundle(own.protocol),
-            "data": self.fitted.evidence.sheet.file.name,
-            "free": [free.name for free in own.free],
-            "by": self.fitted.by,
-            "seed": self.effort.seed,
-            "method": self.method,
-            "log_likelihood": self.log_likelihood,
-            "cautions": self.cautions,
-            "notes": self.notes,
-            "versions": {"avoidlang": __version__},
-        }
-        (folder / MANIFEST).write_text(json.dumps(about), encoding="utf-8")
+        write_fit(self, folder)
 
     def __repr__(self) -> str:
         return f"<Fit of {self.fitted.candidate.label}: log-likelihood {self.log_likelihood:.2f}>"
@@ -180,13 +165,12 @@ def fit(
 
     The arguments are the options of `avoidlang fit`. `progress` is told each task and the share of it done.
     """
-    if particles is not None and not 8 <= particles <= MOST_PARTICLES:
-        raise FitError(
-            f"the particles must number from 8 to {MOST_PARTICLES:,}", "Leave it out, and it is chosen."
-        )
+    require_count("particles", particles, *_PARTICLES)
+    require_count("recover", recover, 0, _MOST_REPEATS)
+    require_count("jobs", jobs)
     loaded = load(protocol, seed=seed, set=set)
-    first = candidate(loaded, [name for text in _listed(free) for name in text.split(",") if name.strip()])
-    others = [rival(first, text) for text in _listed(against)]
+    first = candidate(loaded, [name for text in listed(free) for name in text.split(",") if name.strip()])
+    others = [rival(first, text) for text in listed(against)]
     effort, sheets = Effort(loaded.seed, particles, jobs, cluster, progress), open_data(data)
     evidence, reading = read_evidence(
         first, sheets, Reading(columns or {}, cells, recode or {}, sheet, phase, blank)
@@ -196,7 +180,7 @@ def fit(
         _require_same_data(first, evidence, other, own)
     found, ruled_out = [], []
     for contender, own in contenders:
-        names, units = split(contender, own, _listed(by))
+        names, units = split(contender, own, listed(by))
         try:
             fits = fit_units(contender, list(units.values()), effort, f"Fitting {contender.label}")
         except Impossible as error:
@@ -213,10 +197,6 @@ def fit(
         effort,
         recovery.usual_repeats(found[0]) if recover is None else recover,
     )
-
-
-def _listed(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
 
 
 def _require_same_data(first: Candidate, ours: Evidence, other: Candidate, theirs: Evidence) -> None:

@@ -19,6 +19,7 @@ from avoidlang.results.tables import Tables, tabulate
 from avoidlang.syntax.diagnostics import suggest
 
 Units = dict[tuple[str, ...], list[Course]]  # by their levels of the columns that they are split by
+_OUR_COLUMNS = ("learner", "parameter", "estimate", "lower", "upper", "repeat", "true", "mean", "sd", "draw")
 _BATCH = 50_000  # trials, or steps of a tape, that are simulated at once
 _MOST_NAMED = 4  # units whose cautions are given one by one
 ROUGH = 3.0  # a standard deviation of the filter's log-likelihood that blurs the intervals
@@ -37,6 +38,9 @@ def split(candidate: Candidate, evidence: Evidence, wanted: Sequence[str]) -> tu
             cause = f"the data have no column `{text}` with one value for each subject"
             raise FitError(cause, suggest(text, known), evidence.sheet.file)
     by = list(dict.fromkeys(by))
+    if taken := [name for name in by if name in _OUR_COLUMNS]:
+        cause = f"a fit's own tables have a column `{taken[0]}`, so it cannot be split by one of that name"
+        raise FitError(cause, "Rename the column in the data.", evidence.sheet.file)
     units: Units = defaultdict(list)
     for course in evidence.courses:
         labels = course.labels | {"subject": course.name}

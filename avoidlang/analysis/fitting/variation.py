@@ -1,11 +1,9 @@
 """The variation between subjects that a fit finds, in the form that `power` draws subjects from."""
 
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from avoidlang.analysis.fitting.errors import FitError
 from avoidlang.analysis.fitting.estimation.estimate import ENOUGH_SUBJECTS
 from avoidlang.analysis.fitting.estimation.population import between_subjects
 from avoidlang.analysis.fitting.estimation.space import Space
@@ -13,7 +11,6 @@ from avoidlang.analysis.fitting.fitted import Fitted, split
 from avoidlang.analysis.fitting.units import Effort, count_passes, fit_units, one_blas_thread, open_likelihood
 from avoidlang.protocol.types import show
 
-FILE = "variation.csv"
 _COLUMNS: dict[str, Any] = {"parameter": pl.String, "mean": pl.Float64, "sd": pl.Float64, "draw": pl.String}
 _TASK = "Measuring variation"
 
@@ -38,17 +35,3 @@ def variation(fitted: Fitted, effort: Effort) -> pl.DataFrame:
             draw = f"one_of({', '.join(values)})" if len(set(values)) > 1 else values[0]
             rows.append((*labels, each.name, each.mean, round(each.sd, 12), draw))
     return pl.DataFrame(rows, dict.fromkeys(by, pl.String) | _COLUMNS, orient="row")
-
-
-def read_variation(folder: Path) -> pl.DataFrame:
-    """The table that a fit wrote. Any columns before `parameter` name a group."""
-    try:
-        table = pl.read_csv((Path(folder) / FILE).read_bytes(), infer_schema=False).cast(pl.Schema(_COLUMNS))
-    except (OSError, pl.exceptions.PolarsError):
-        raise FitError(
-            f"there is no readable {FILE} here", "Give the folder that `avoidlang fit` wrote.", folder
-        ) from None
-    if table.is_empty():
-        cause = f"this fit had fewer than {ENOUGH_SUBJECTS} subjects a group, too few to say how they vary"
-        raise FitError(cause, "Fit more subjects together.", folder)
-    return table

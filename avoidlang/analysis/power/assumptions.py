@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from avoidlang.analysis.tidy import read_table
 from avoidlang.engine.chance import subject_keys
 from avoidlang.engine.numbers import scope_of
 from avoidlang.engine.simulation import Simulation
 from avoidlang.protocol.loading import Overrides, load, load_text
 from avoidlang.protocol.model import Protocol
-from avoidlang.results.manifest import MANIFEST
+from avoidlang.results.manifest import read_manifest
 from avoidlang.results.tables import drawn_bindings
 from avoidlang.syntax.diagnostics import listing, mistake
 from avoidlang.syntax.document import Text
@@ -55,10 +56,8 @@ def load_with_fit(
     protocol = load(name, seed=seed, set=set)
     if fit is None:
         return protocol
-    from avoidlang.analysis.fitting.variation import read_variation
-
-    table = read_variation(fit).filter(~pl.col("parameter").is_in(list(set)))
-    if (fitted := _learners(fit)) != list(protocol.models):
+    table = _variation_in(fit).filter(~pl.col("parameter").is_in(list(set)))
+    if (fitted := list(load_text(read_manifest(fit, ["fit"])["protocol"]).models)) != list(protocol.models):
         cause = (
             f"the fit is of the learner {listing(fitted)}, but this protocol uses {listing(protocol.models)}"
         )
@@ -68,13 +67,17 @@ def load_with_fit(
     return load(name, seed=seed, set={**set, **drawn})
 
 
-def _learners(fit: Path) -> list[str]:
+def _variation_in(fit: Path) -> pl.DataFrame:
+    """Any columns before `parameter` name a group."""
     try:
-        return list(load_text(str(json.loads((fit / MANIFEST).read_bytes())["protocol"])).models)
-    except (OSError, ValueError, LookupError, TypeError):
-        raise mistake(
-            f"`{fit}` has no readable {MANIFEST}", None, "Give the folder that `avoidlang fit` wrote."
-        ) from None
+        table = read_table(fit / "variation.csv").drop_nulls(["parameter", "draw"])
+    except (OSError, pl.exceptions.PolarsError):
+        remedy = "Give the folder that `avoidlang fit` wrote."
+        raise mistake(f"`{fit}` has no readable variation.csv", None, remedy) from None
+    if table.is_empty():
+        cause = f"the fit in `{fit}` had too few subjects a group to say how they vary"
+        raise mistake(cause, None, "Fit five or more subjects together.")
+    return table
 
 
 def _by_level(protocol: Protocol, table: pl.DataFrame, by: list[str]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from avoidlang.cli import options
-from avoidlang.cli.terminal import out, tasks
+from avoidlang.cli.terminal import show_folder, tasks
 from avoidlang.syntax.diagnostics import mistake
 
 
@@ -72,7 +72,7 @@ def command(
         )
     from avoidlang.analysis.fitting.fit import fit
     from avoidlang.cli.fit_summary import show_fit
-    from avoidlang.report.api import read_formats, write_report
+    from avoidlang.report.api import REPORT, page_of, read_formats, write_page
     from avoidlang.results.folder import new_folder
 
     formats = read_formats(figures or ())
@@ -99,6 +99,6 @@ def command(
         )
         found.write(written.draft)
         if report or formats:
-            write_report(found, written.draft, formats)
+            write_page(page_of(found), written.draft, report, formats)
     show_fit(found)
-    out.print(f"\nResults are in {written.path}", soft_wrap=True)
+    show_folder(written.path, written.path / REPORT if report else None)

@@ -11,10 +11,10 @@ from avoidlang.syntax.diagnostics import printable
 
 
 def command(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that `avoidlang run` wrote.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that `run` or `fit` wrote.")],
     figures: options.Figures = None,
 ) -> None:
-    """Make a run's report again from its stored results, and save its figures."""
+    """Make a run's or a fit's report again from its stored results, and save its figures."""
     from avoidlang.report.api import FIGURES, rebuild_report
 
     explain_compiling()
