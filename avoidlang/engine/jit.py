@@ -6,7 +6,6 @@ is keyed by all the engine's sources, and treats a file that fails its checksum 
 
 import contextlib
 import hashlib
-import os
 import pickle
 import platform
 import sys
@@ -24,6 +23,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
 
 from avoidlang.engine.lowering import CALLED_PART, PART, WHOLE, WIDE_PART
+from avoidlang.shipped import user_cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 # A record, a pointer or an array, as compiled code sees it.
@@ -39,6 +39,7 @@ on_slow_compile: list[Callable[[], None]] = []
 
 def kernel(function: Function) -> Function:
     """Compile a function that only other compiled functions may call: Python has no way in."""
+    # Left unset, `forceinline` would be inherited from the first caller.
     return cast(Function, numba.njit(**_INNER, forceinline=False, pipeline_class=CALLED_PART)(function))
 
 
@@ -106,9 +107,7 @@ def cache_folder() -> Path:
         package / "protocol/limits.py",
     ]
     versions = f"{sys.version} {platform.machine()} {numba.__version__} {np.__version__}"
-    home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or Path.home() / ".cache"
-    root = Path(os.environ.get("AVOIDLANG_CACHE") or Path(home, "avoidlang"))
-    return root / _digest(versions.encode() + b"".join(path.read_bytes() for path in sources))
+    return user_cache() / _digest(versions.encode() + b"".join(path.read_bytes() for path in sources))
 
 
 class _Cache(NullCache):  # type: ignore[misc]

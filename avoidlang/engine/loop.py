@@ -12,7 +12,7 @@ from avoidlang.engine.apparatus import call_advance
 from avoidlang.engine.generated import run_piece
 from avoidlang.engine.jit import Native, inline
 from avoidlang.engine.learners.base import Learner
-from avoidlang.engine.world import floats, ints, probe_at
+from avoidlang.engine.world import floats, ints, probe_at, rarely
 
 
 def make_follow_up(learner: Learner) -> Callable[..., None]:
@@ -67,7 +67,7 @@ def make_loop(learner: Learner) -> Callable[..., Any]:
             tally[response] += 1
             left -= 1
             eventful = left == 0 or (listening >> response) & 1 != 0
-            if eventful:
+            if rarely(eventful):
                 if w.early_probes:
                     read_insides(w, senses, s, mind, False)
                 w.response, w.passed = response, w.span - left

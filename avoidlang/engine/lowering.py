@@ -7,6 +7,24 @@ from typing import Any
 from llvmlite import ir
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.untyped_passes import IRProcessing
+
+from avoidlang.engine.structs import FoldForms
+
+
+def _tell_types_apart(module: Any) -> None:
+    """As in C, storing a number of one type changes no number of another."""
+    root, zero = module.add_metadata(["avoidlang"]), ir.IntType(64)(0)
+    tags = {}
+    for name in ("double", "i64", "i32"):
+        kind = module.add_metadata([name, root, zero])
+        tags[name] = module.add_metadata([kind, kind, zero])
+    for block in (block for function in module.functions for block in function.blocks):
+        for access in block.instructions:
+            if isinstance(access, ir.LoadInstr | ir.StoreInstr):
+                moved = access if isinstance(access, ir.LoadInstr) else access.operands[0]
+                if tag := tags.get(str(moved.type)):
+                    access.set_metadata("tbaa", tag)
 
 
 class _Library(JITCodeLibrary):  # type: ignore[misc]
@@ -28,6 +46,7 @@ class _Library(JITCodeLibrary):  # type: ignore[misc]
                             loops[target] = loop = ir.MDValue(module, [], name=str(len(module.metadata)))
                             loop.operands = (loop, *hints)
                         block.terminator.set_metadata("llvm.loop", loops[target])
+        _tell_types_apart(module)
         super().add_ir_module(module)
 
     needs: tuple[Any, ...] = ()  # all that it calls, however indirectly, callers first
@@ -46,7 +65,12 @@ class _Library(JITCodeLibrary):  # type: ignore[misc]
 
     def _optimize_final_module(self) -> None:
         """Without numba's earlier rounds, which are there to prune reference counts that kernels do not keep."""
+        own = {function.name for function in self._final_module.functions if not function.is_declaration}
         self._link_needs(self._final_module)
+        # Private copies can be fitted to their callers, and cannot be mistaken for another kernel's.
+        for function in self._final_module.functions:
+            if not function.is_declaration and function.name not in own:
+                function.linkage = "internal"
         builder = self._codegen._pass_builder()
         builder.getModulePassManager().run(self._final_module, builder)
 
@@ -95,6 +119,12 @@ class _WidePart(_Part):
 
 def _pipeline(library: Any) -> Any:
     class Pipeline(Compiler):  # type: ignore[misc]
+        def define_pipelines(self) -> Any:
+            (passes,) = super().define_pipelines()
+            passes.add_pass_after(FoldForms, IRProcessing)
+            passes.finalize()
+            return [passes]
+
         def compile_extra(self, function: Any) -> Any:
             self.state.library = library(self.state.targetctx.codegen(), function.__qualname__)
             self.state.library.enable_object_caching()

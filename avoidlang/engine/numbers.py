@@ -1,7 +1,8 @@
 """The run-time data of one cell of the design: a row of numbers for each stage, and one for outside them."""
 
+import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache, partial, reduce
 from typing import Any
 
@@ -13,8 +14,7 @@ from avoidlang.compiler.code import Choice
 from avoidlang.compiler.program import Program
 from avoidlang.engine.chance import draw_once
 from avoidlang.engine.learners.base import Sizes
-from avoidlang.protocol.design import identity
-from avoidlang.protocol.expressions import Draw, Expr, Literal, Ref
+from avoidlang.protocol.expressions import Draw, Expr, Ref
 from avoidlang.protocol.horizon import omits_the_interval
 from avoidlang.protocol.learners import SCRIPTED, Model
 from avoidlang.protocol.model import Bindings, Block, Cell, Protocol, Stage
@@ -71,9 +71,15 @@ def bind(program: Program, cell: Cell, extra: Bindings, keys: NDArray[np.uint64]
             np.maximum, (abs(life[f"stimuli.{name}.value"]) for name in protocol.stimuli), 0.0
         ),
         step=life["step"],
-        model=_quickest(protocol, scopes),
+        model=life.model,
         words=tuple((s.name, life.word(f"learner.{s.name}")) for s in sizing if s.type == WORD),
-        sizes=Sizes(len(protocol.stimuli), len(protocol.contexts), len(protocol.responses), sizes),
+        sizes=Sizes(
+            len(protocol.stimuli),
+            len(protocol.contexts),
+            len(protocol.responses),
+            sizes,
+            _extended(program, life.model, values),
+        ),
         orders={
             (n, item): table for n, scope in enumerate(scopes[:-1]) for item, table in _orders(program, scope)
         },
@@ -81,21 +87,21 @@ def bind(program: Program, cell: Cell, extra: Bindings, keys: NDArray[np.uint64]
     )
 
 
-def _quickest(protocol: Protocol, scopes: list[Scope]) -> Model:
-    """The model with its short cut for code, if nothing here can move a setting beyond that code's reach."""
-    model = scopes[-1].model
-    if not model.short_cut:
-        return model
-    targets = {path for drug in protocol.drugs for path in drug.targets}
-    for name, words in model.short_cut.needs.items():
-        path = f"learner.{name}"
-        preset = protocol.presets[model.name][path]
-        for expr in {scope.bindings[path] for scope in scopes} - {preset}:
-            if identity(expr) != identity(preset) and not (isinstance(expr, Literal) and expr.label in words):
-                return model
-        if path in targets or preset.span.text not in words:
-            return model
-    return replace(model, code=model.short_cut.code)
+def _extended(program: Program, model: Model, values: list[dict[int, Any]]) -> bool:
+    """Whether one of the model's extensions is on in some stage, or is the target of a drug."""
+    if not model.extensions:
+        return True
+    targets = {path for _, path in program.gains}
+    switches = {f"learner.{name}": off for name, off in model.extensions.items() if off is not None}
+    return any(
+        path in targets or not all(_is(found[program.slots[path]], off) for found in values)
+        for path, off in switches.items()
+    )
+
+
+def _is(value: Any, fixed: float) -> bool:
+    """Not if it is drawn: the code must not depend on which subjects share a batch."""
+    return not isinstance(value, np.ndarray) and (value == fixed or (math.isnan(value) and math.isnan(fixed)))
 
 
 def _values(program: Program, scope: Scope, varied: frozenset[str]) -> dict[int, Any]:

@@ -44,7 +44,7 @@ class Tape:
 
 @dataclass(eq=False)
 class Workspace:
-    """`state` holds all that changes as a subject lives: copy those arrays back, and it is as it was."""
+    """The two states hold all that changes as a subject lives: copy those arrays back, and it is as it was."""
 
     program: Program
     numbers: Numbers
@@ -71,10 +71,14 @@ class Workspace:
         self.compiled.live(self.w, self.arrays["senses"][0], self.arrays["settings"][0], self.mind)
 
     @property
-    def state(self) -> list[Array]:
-        mind = self.mind if isinstance(self.mind, tuple) else (self.mind,)
-        own: list[Any] = [part.base if isinstance(part, np.void) else part for part in mind]
-        return [self._world, *(self.arrays[name] for name in self._changing), *own]
+    def apparatus_state(self) -> list[Array]:
+        return [self._world, *(self.arrays[name] for name in self._changing)]
+
+    @property
+    def learner_state(self) -> list[Array]:
+        parts = self.mind if isinstance(self.mind, tuple) else (self.mind,)
+        whole = (part.base if isinstance(part, np.void) else part for part in parts)
+        return [part for part in whole if isinstance(part, np.ndarray)]
 
     def _hold(self, **arrays: Array) -> None:
         """Keep the arrays alive, and put their addresses in the world's fields of the same names."""

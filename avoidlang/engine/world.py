@@ -157,3 +157,15 @@ def _lowest_bit(_: Any, mask: Any) -> Any:
 
 
 lowest_bit = cast(Callable[[int], int], intrinsic(_lowest_bit))
+
+
+def _rarely(_: Any, condition: Any) -> Any:
+    def build(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        bit = args[0].type
+        expect = builder.module.declare_intrinsic("llvm.expect", [bit], ir.FunctionType(bit, [bit, bit]))
+        return builder.call(expect, [args[0], bit(0)])
+
+    return types.boolean(types.boolean), build
+
+
+rarely = cast(Callable[[Any], bool], intrinsic(_rarely))

@@ -53,8 +53,7 @@ def _learner_defaults(protocol: Protocol) -> Defaults:
 
 def preset_values(model: Model) -> dict[str, str]:
     """A paper's preset is given without the settings that the paper lacks, whose defaults switch them off."""
-    needs = model.short_cut.needs if model.short_cut else {}
-    own = (setting for setting in model.settings if needs.get(setting.name) != (setting.default,))
+    own = (setting for setting in model.settings if setting.name not in model.extensions)
     return {setting.name: model.preset.get(setting.name, setting.default) for setting in own}
 
 

@@ -5,22 +5,24 @@ import pytest
 from engine.test_actor_critic import PROTOCOL
 from scipy.special import chdtrc
 
+from avoidlang.compiler.layout import PROBABILITY
 from avoidlang.engine import events, jit
-from avoidlang.engine.learners.papers.crowd import choose_action
-from avoidlang.engine.learners.papers.mind import weigh
+from avoidlang.engine.learners.linear.actor_critic import build
 from avoidlang.engine.simulation import Simulation
 from avoidlang.engine.workspace import Room
 from avoidlang.protocol.loading import load_text
 
 DRAWS = 200_000
+choose, probe = build().choose, build().probe
 
 
 def sample(mind, s, senses, counts, expected):
     for _ in range(DRAWS):
-        counts[choose_action(mind, s, senses, senses.available)] += 1
-    total = weigh(mind, s, senses.available)
+        choose(mind, s, senses, senses.available)
+        counts[senses.action] += 1
+    probe(mind, s, senses, PROBABILITY, 0, 0, 0)  # weighs every action
     for action in range(len(counts)):
-        expected[action] = DRAWS * mind.odds[action] / total
+        expected[action] = DRAWS * mind.chances[action]
 
 
 @pytest.fixture(scope="module")

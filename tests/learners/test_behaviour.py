@@ -83,12 +83,11 @@ def test_moutoussis_et_al_are_right_about_action_values():
     assert avoidlang.judge("moutoussis2008/action_values", max_subjects=400).passed
 
 
-def test_the_whole_actor_critic_agrees_with_the_short_cut_for_the_papers():
-    """Writing a further setting, even at its usual value, leaves the short cut."""
-    short, whole = (
-        avoidlang.run("shuttle_box", subjects=20, set=more) for more in ({}, {"learner.vigour": 1})
+def test_the_actor_critic_is_the_same_with_its_extensions_compiled_in():
+    plain, extended = (
+        avoidlang.run("shuttle_box", subjects=20, set=more) for more in ({}, {"learner.vigour": 1 + 1e-15})
     )
-    assert short.trials.equals(whole.trials)
+    assert plain.trials.equals(extended.trials)
 
 
 def under_drug(targets, model="standard"):

@@ -85,6 +85,12 @@ CHANGES = [
     {"pavlovian": 1, "flight": 1, "press": "defensive", "poke": "appetitive"},
     {"pavlovian": 1, "flight": 1, "press": "neutral"},
 ]
+# A paper's preset is compiled without the settings beyond it, until one of them is on.
+ALONE = [
+    {name: value}
+    for name, value in {k: v for change in reversed(CHANGES) for k, v in change.items()}.items()
+    if name in known_models()["radell2015"].extensions
+]
 RIVAL_CHANGES = [
     {},
     {"step": "0.5 s", "learning_rate": 1, "critic_rate": 1, "weight_limit": 1.2},
@@ -94,6 +100,7 @@ CASES = [
     *((model, {"step": step}) for model in ("standard", "moutoussis2008") for step in ("0.5 s", "2 s")),
     *((model, change) for model in ("radell2015", "standard") for change in CHANGES),
     *((model, change) for model in PLAIN for change in RIVAL_CHANGES),
+    *(("radell2015", change) for change in ALONE),
 ]
 
 

@@ -114,12 +114,10 @@ class Tracker:
 
     def _load_memory(self) -> None:
         space = self.space
-        mind = space.mind if isinstance(space.mind, tuple) else (space.mind,)
-        state = space.state
         constant = [space.arrays[name] for name in (*_UNCOPIED, "settings")]
-        apparatus = [a for a in state[: -len(mind)] if not any(a is other for other in constant)]
+        apparatus = [a for a in space.apparatus_state if not any(a is other for other in constant)]
         self._apparatus = Tracked([*apparatus, space.arrays["session_rows"][:2]])
-        self._learner = Tracked([space.arrays["settings"], *state[-len(mind) :]])
+        self._learner = Tracked([space.arrays["settings"], *space.learner_state])
         self._hold(watched=np.concatenate([self._apparatus.watched, self._learner.watched]))
         self._settled = False
         self._blank = [(array, array.copy()) for array in apparatus]

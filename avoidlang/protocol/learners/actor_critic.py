@@ -10,7 +10,6 @@ from avoidlang.protocol.learners.settings import (
     SHARE,
     Model,
     Setting,
-    ShortCut,
     choice,
 )
 from avoidlang.protocol.types import DURATION
@@ -175,11 +174,16 @@ _BEYOND_PAPERS = (
 ACTOR_CRITIC = _PAPERS + _BEYOND_PAPERS
 
 _ACTOR_CRITIC_CODE = "avoidlang.engine.learners.linear.actor_critic:build"
-_PAPERS_SHORT_CUT = ShortCut(
-    "avoidlang.engine.learners.papers.actor_critic:build",
-    {setting.name: (setting.default,) for setting in _BEYOND_PAPERS}
-    | {"representation": ("presence", "timed")},
+_OFF_AT_ZERO = (
+    "clock critics critic_trace associability_rate actor_rule dopamine_twice actor_trace adaptation dopamine_dip "
+    "pavlovian flight relapse"
 )
+_EXTENSIONS: dict[str, float | None] = {
+    **dict.fromkeys(setting.name for setting in _BEYOND_PAPERS),
+    **dict.fromkeys(_OFF_AT_ZERO.split(), 0),
+    **{"vigour": 1, "context_salience": 1, "forgetting": math.inf},
+    **dict.fromkeys(("worse_critic_rate", "worse_actor_rate"), math.nan),
+}
 
 STANDARD = Model(
     "standard",
@@ -241,7 +245,7 @@ RADELL = Model(
     _ACTOR_CRITIC_CODE,
     ACTOR_CRITIC,
     paper_step=10,
-    short_cut=_PAPERS_SHORT_CUT,
+    extensions=_EXTENSIONS,
     equations=_PAPERS_EQUATIONS,
 )
 
@@ -266,6 +270,6 @@ MOUTOUSSIS = Model(
         "value_limit": "none",
     },
     paper_step=2,
-    short_cut=_PAPERS_SHORT_CUT,
+    extensions=_EXTENSIONS,
     equations=_PAPERS_EQUATIONS,
 )

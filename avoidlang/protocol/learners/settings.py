@@ -23,14 +23,6 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class ShortCut:
-    """Quicker code, for when each setting in `needs` is left alone or is one of the words given there."""
-
-    code: str
-    needs: Mapping[str, tuple[str, ...]]
-
-
-@dataclass(frozen=True)
 class Model:
     """`code` is `module:function`, a function that returns a `Learner`; see `engine/learners/base.py`."""
 
@@ -40,7 +32,8 @@ class Model:
     settings: tuple[Setting, ...] = ()
     preset: Mapping[str, str] = field(default_factory=dict)
     paper_step: float | None = None
-    short_cut: ShortCut | None = None
+    # The settings that its paper lacks, each with the value at which it is off; None if it acts only through others.
+    extensions: Mapping[str, float | None] = field(default_factory=dict)
     equations: tuple[str, ...] = ()  # plain lines, in the settings' names, for `explain`
 
 

@@ -1,4 +1,4 @@
-"""Learners that are linear in their inputs: the whole actor-critic and its rivals, built from the same parts.
+"""Learners that are linear in their inputs: the actor-critic and its rivals, built from the same parts.
 
 `docs/learners.md` has the equations.
 """

@@ -1,67 +1,123 @@
-"""The actor-critic with all its settings. `learners/papers/` is a short cut through it for the papers'."""
+"""The actor-critic, of which `standard` and each paper's learner are presets."""
 
 import math
 from functools import partial
 
 from avoidlang.engine.jit import Native, inline, kernel
 from avoidlang.engine.learners.base import Learner
-from avoidlang.engine.learners.linear import actor, choice, critic, pavlovian, relapse
+from avoidlang.engine.learners.linear import (
+    actor,
+    choice,
+    critic,
+    crowd,
+    envelope,
+    habits,
+    pavlovian,
+    relapse,
+)
 from avoidlang.engine.learners.linear.assembly import assemble, reset_inputs, tune_inputs
 from avoidlang.engine.learners.linear.mind import allocate, clear, faded, move_on, total
 from avoidlang.engine.learners.linear.representations import sense
+from avoidlang.engine.structs import knowing
+from avoidlang.engine.world import rarely
+
+_resting = knowing(resting=True)
 
 
 @kernel
 def _tune(mind: Native, s: Native) -> None:
     now = mind.now
     tune_inputs(mind, s)
-    now.leak, now.habit_fade = -math.expm1(-s.step / s.forgetting), s.perseveration_decay ** choice.span(s)
-    now.critic_fade, now.actor_fade = math.exp(-s.step / s.critic_trace), math.exp(-s.step / s.actor_trace)
-    now.scale_fade, now.pain_fade = math.exp(-s.step / s.adaptation), math.exp(-s.step / 2 / pavlovian.LINGER)
+    critic.tune(mind, s)
+    habit_fade = s.perseveration_decay ** choice.span(s)
+    if habit_fade != now.habit_fade:
+        habits.set_fade(mind, habit_fade)
+        if mind.form.crowd:
+            envelope.refade(mind)
+    envelope.outdate(mind)
+    if mind.form.extended:
+        now.leak, now.actor_fade = -math.expm1(-s.step / s.forgetting), math.exp(-s.step / s.actor_trace)
+        now.scale_fade = math.exp(-s.step / s.adaptation)
+        now.pain_fade = math.exp(-s.step / 2 / pavlovian.LINGER)
 
 
 @kernel
 def _reset(mind: Native, s: Native, senses: Native) -> None:
-    now = mind.now
     reset_inputs(mind, s, senses)
-    now.scale, now.control, now.skipped, now.place = 0.0, 1.0, 0.0, relapse.place_of(mind, senses)
-    for action in range(now.actions):
-        mind.appetites[action] = 0.0
-    for place in range(len(mind.left)):
-        mind.left[place] = 0.0
-    pavlovian.settle(mind, s, senses)
+    if mind.form.crowd:
+        envelope.reset(mind)
+    if mind.form.extended:
+        mind.now.scale = 0.0
+        relapse.reset(mind, senses)
+        pavlovian.reset(mind, s, senses)
 
 
 @inline
 def _drive(mind: Native, s: Native) -> None:
-    critic.appraise(mind, s)
     for action in range(mind.now.actions):
-        mind.odds[action] = actor.pull(mind, s, action)
-    pavlovian.urge(mind, s)
+        mind.odds[action] = actor.pull(mind, s, action, s.perseveration)
+    if mind.form.extended:
+        mind.now.gain, mind.now.harm = critic.appraise(mind, s)
+        pavlovian.urge(mind, s)
+
+
+@inline
+def _choose_quickly(
+    mind: Native, s: Native, senses: Native, allowed: int, ticket: float
+) -> tuple[int, float]:
+    """The papers' equations learn without the actions' probabilities, so these need not all be worked out."""
+    if mind.form.crowd:
+        return crowd.choose(mind, s, senses, allowed, ticket)
+    if not mind.form.extended and mind.now.named == 1:
+        lead = actor.pull(mind, s, 0, s.perseveration) - actor.pull(mind, s, 1, s.perseveration)
+        senses.action = choice.one_of_two(allowed, lead * mind.now.coldness - mind.now.log_others, ticket)
+        return senses.action, ticket
+    return -1, ticket
 
 
 @inline
 def _learn(mind: Native, s: Native, senses: Native, response: int) -> float:
-    now = mind.now
-    blow, ache = pavlovian.feel(mind, s, senses, response)
-    sense(mind, senses, response)
-    reward = choice.reward(s, senses)
-    hurt = blow + ache * choice.span(s) if s.critics else 0.0
-    gain, harm = critic.foresee(mind, s, senses)
-    gain_error = reward - hurt + now.discount * gain - now.gain
-    harm_error = hurt + now.discount * harm - now.harm
-    error: float = gain_error + harm_error
-    critic.teach(mind, s, gain_error, harm_error)
-    scale = 1.0
-    if s.adaptation:
+    if mind.form.crowd and not mind.form.timed and mind.now.active == 1 and not senses.changed:
+        return _update(_resting(mind), s, senses, response)
+    return _update(mind, s, senses, response)
+
+
+@inline
+def _update(mind: Native, s: Native, senses: Native, response: int) -> float:
+    now, action = mind.now, senses.action
+    if mind.form.extended:
+        gain, harm = now.gain, now.harm
+        blow, ache = pavlovian.feel(mind, s, senses, response)
+        reward, hurt = choice.reward(s, senses), blow + ache * choice.span(s) if s.critics else 0.0
+    else:
+        gain, harm = critic.appraise(mind, s)
+        reward, hurt = senses.felt + senses.shown - senses.cost, 0.0
+    moving = mind.form.timed or mind.form.microstimuli or (not mind.form.resting and senses.changed != 0)
+    if moving:
+        sense(mind, senses, response)
+        next_gain, next_harm = (0.0, 0.0) if senses.cut else critic.foresee(mind, s)
+    else:
+        now.step += 1
+        next_gain, next_harm = gain, harm
+    gain_error = (reward - hurt) + (now.discount * next_gain - gain)
+    harm_error = hurt + now.discount * next_harm - harm
+    error: float = gain_error + harm_error if critic.has_two(mind, s) else gain_error
+    critic.teach(mind, s, error, gain_error, harm_error)
+    if mind.form.extended and s.adaptation:
         # What is shown counts for at least a second, or the scale would shrink with the step.
-        at_stake = max(abs(gain + harm - now.gain - now.harm), abs(reward), abs(senses.shown))
+        at_stake = max(abs(next_gain + next_harm - gain - harm), abs(reward), abs(senses.shown))
         now.scale = max(faded(now.scale, now.scale_fade), at_stake)
-        scale = s.least_scale + now.scale
-    actor.teach(mind, s, senses.action, error / scale)
-    actor.persevere(mind, s, senses.action)
-    move_on(mind)
-    if senses.changed:
+    actor.teach(
+        mind, s, action, error / (s.least_scale + now.scale) if mind.form.extended and s.adaptation else error
+    )
+    if mind.form.crowd:
+        envelope.remember(mind, action)
+        if moving or rarely(action < now.named):
+            envelope.outdate(mind)
+    habits.renew(mind, action)
+    if moving:
+        move_on(mind)
+    if mind.form.extended and senses.changed:
         _turn(mind, s, senses)
     return error
 
@@ -82,9 +138,12 @@ def _turn(mind: Native, s: Native, senses: Native) -> None:
 @inline
 def _predict(mind: Native, s: Native, senses: Native, cue: int) -> float:
     """A stimulus's own weights are given as they are, so that a safety signal shows."""
-    return float(mind.now.gain + (total(mind, critic.HARM) if cue else mind.now.harm))
+    gain, harm = critic.appraise(mind, s)
+    return gain + (total(mind, critic.HARM) if cue else harm)
 
 
 def build() -> Learner:
-    room = partial(allocate, critics=critic.CRITICS, actors=1, relapses=True)
-    return assemble(room, _tune, _reset, _drive, _learn, _predict, actor.weight)
+    room = partial(allocate, critics=critic.CRITICS, actors=1, actor_critic=True)
+    return assemble(
+        room, _tune, _reset, _drive, _learn, _predict, actor.weight, choose_quickly=_choose_quickly
+    )

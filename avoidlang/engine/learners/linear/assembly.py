@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from avoidlang.compiler.layout import PREDICTION, PROBABILITY, WEIGHT
+from avoidlang.engine.chance import roll
 from avoidlang.engine.jit import Native, inline
 from avoidlang.engine.learners.base import Learner, Sizes
 from avoidlang.engine.learners.linear import choice
@@ -28,6 +29,13 @@ def first_row(mind: Native, s: Native, senses: Native, cue: int) -> float:
     return total(mind, 0)
 
 
+@inline
+def _no_quick_choice(
+    mind: Native, s: Native, senses: Native, allowed: int, ticket: float
+) -> tuple[int, float]:
+    return -1, ticket
+
+
 def assemble(
     allocate: Callable[[Sizes], Any],
     tune: Callable[..., None],
@@ -37,14 +45,20 @@ def assemble(
     predict: Callable[..., float],  # (mind, s, senses, cue): the value of the present inputs
     weight: Callable[..., float],  # (mind, s, action): its learned pull, given the present inputs
     steady: bool = False,  # the drives hold until the learner clears `mind.now.weighed`
+    # (mind, s, senses, allowed, ticket): a response, or -1 and an unused ticket if all of them must be weighed
+    choose_quickly: Callable[..., tuple[int, float]] = _no_quick_choice,
 ) -> Learner:
     @inline
     def choose(mind: Native, s: Native, senses: Native, allowed: int) -> int:
+        response, ticket = choose_quickly(mind, s, senses, allowed, roll(senses))
+        if response >= 0:
+            return response
         if not (steady and mind.now.weighed):
             drive(mind, s)
             choice.weigh(mind, senses.available)
             mind.now.weighed = 1
-        return choice.draw(mind, senses, allowed)
+        senses.action = choice.draw(mind, senses.available, allowed, ticket)
+        return int(min(senses.action, mind.now.named))
 
     @inline
     def probe(mind: Native, s: Native, senses: Native, kind: int, response: int, cue: int, age: int) -> float:

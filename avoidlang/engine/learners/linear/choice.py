@@ -2,11 +2,14 @@
 
 import math
 
-from avoidlang.engine.chance import roll
+import numpy as np
+
 from avoidlang.engine.jit import Native, inline
 
 # No action's odds fall further below the best one's, so that shares of their sums stay defined.
 _LEAST_DRIVE = -300.0
+_BINS = 256
+_LOG_ODDS = np.array([-math.inf, *(math.log(n / (_BINS - n)) for n in range(1, _BINS)), math.inf])
 
 
 @inline
@@ -59,19 +62,34 @@ def weigh(mind: Native, available: int) -> None:
 
 
 @inline
-def draw(mind: Native, senses: Native, allowed: int) -> int:
-    """A response by `mind.chances`. The action behind it goes in `senses.action`."""
-    now, ticket, chosen = mind.now, roll(senses), -1
-    if allowed != senses.available:
+def draw(mind: Native, available: int, allowed: int, ticket: float) -> int:
+    """An action by `mind.chances`, for a ticket between 0 and 1."""
+    now, chosen = mind.now, -1
+    if allowed != available:
         room = 0.0
         for action in range(now.actions):
             room += mind.chances[action] * _open(mind, allowed, action)
         ticket *= room
     for action in range(now.actions):
-        if _open(mind, allowed, action) and (chosen < 0 or ticket >= 0):
+        if _open(mind, allowed, action):
             ticket, chosen = ticket - mind.chances[action], action
-    senses.action = chosen
-    return int(min(chosen, now.named))
+            if ticket < 0:
+                break
+    return chosen
+
+
+@inline
+def one_of_two(allowed: int, log_odds: float, ticket: float) -> int:
+    """What `draw` would give for two actions, given the first one's log-odds; or -1 if it is too close to say.
+
+    The first is drawn just when the ticket's own log-odds are the lower, which a table nearly always settles.
+    """
+    if allowed != 0b11:
+        return allowed >> 1
+    place = np.uint32(ticket * _BINS)
+    if log_odds > _LOG_ODDS[place + 1]:
+        return 0
+    return 1 if log_odds < _LOG_ODDS[place] else -1
 
 
 @inline

@@ -1,5 +1,7 @@
 """The memory that the linear learners share: inputs, rows of weights on them, and each weight's trace."""
 
+import math
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,29 +10,69 @@ from numpy.typing import NDArray
 from avoidlang.compiler.layout import record
 from avoidlang.engine.jit import Native, inline, wide
 from avoidlang.engine.learners.base import Sizes
-from avoidlang.engine.learners.inputs import room_for_sets
+from avoidlang.engine.structs import struct
 from avoidlang.protocol.learners.actor_critic import REPRESENTATION
 
-PRESENCE, TIMED, CONFIGURAL, MICROSTIMULI = (int(number) for number in REPRESENTATION.words.values())
 # The inputs among which the memory of one event passes as it ages.
 TAPS = 4
+# The steps for which a habit's decay is tabled, and for which the order of actions is remembered.
+FADES, HISTORY = 2048, 128
+# The envelopes that `crowd.py` keeps, and the entries in the guide to each.
+ENVELOPES, GUIDES = 16, 256
 # Rows are whole multiples of this long, so that vector instructions leave no remainder.
 _LANES = 8
-_MOST_WEIGHTS = 2_000_000
+_MOST_SETS = 1024
+_MOST_WEIGHTS, _MOST_EXTENDED_WEIGHTS = 20_000_000, 2_000_000
 # Smaller traces become 0, because subnormal numbers are many times slower.
 _FAINTEST = 1e-100
 
-INPUT = record("stamp", "salience associability surprise")
+
+@dataclass(frozen=True)
+class Form:
+    """What a mind has. It is compiled without the code for what it lacks."""
+
+    timed: bool
+    configural: bool
+    microstimuli: bool
+    extended: (
+        bool  # beyond the papers' equations: saliences, eligibility traces, a clock of seconds and so on
+    )
+    crowd: bool  # its many other actions are chosen among by `crowd.py`
+    resting: bool = False  # known of one step: it has one input, and so will the next, the same
+
+
+# `low` and `high` bound the other actions' weights on this input.
+INPUT = record("stamp", "salience associability surprise low high")
+# A perseveration trace, kept as its size when last set and that step's number.
+HABIT = record("stamp", "size")
+ENVELOPE = np.dtype(
+    [
+        *record("", "strength base guide_scale").descr,
+        ("sums", np.float64, HISTORY + 1),
+        ("guide", np.int64, GUIDES),
+    ],
+    align=True,
+)
 NOW = record(
-    "step stimuli things named actions representation placed inputs fixed active coming sets set age "
-    "present place last_response last_response_at pending weighed",
-    "seconds memory reach timing_limit ticks others coldness vigour discount critic_fade actor_fade habit_fade "
-    "scale_fade pain_fade leak gain harm scale pain lingering ache comfort control skipped "
-    "outcome worth better_rate worse_rate",
+    # Sizes, and the number of inputs in use and of sets met.
+    "stimuli things named actions placed fixed timing_limit inputs sets "
+    # The step: how many inputs are active now and next, and the set on show and its age.
+    "step active coming set age present place last_response last_response_at pending weighed "
+    # The crowd's envelope.
+    "stale allowed misses exact_until envelope",
+    # Sizes, and what follows from the settings.
+    "seconds others log_others reach ticks coldness vigour discount better_rate worse_rate limit leak "
+    "critic_fade actor_fade habit_fade scale_fade pain_fade "
+    # What is predicted, at stake and felt.
+    "gain harm scale pain lingering ache comfort control skipped outcome worth "
+    # The crowd's envelope.
+    "ceiling base sure sure_share sure_scale total",
 )
 
 
+@struct
 class Mind(NamedTuple):
+    form: Form
     now: Any
     inputs: NDArray[Any]
     # The inputs that are above 0 and their levels, in this step and in the next.
@@ -41,7 +83,8 @@ class Mind(NamedTuple):
     held: NDArray[np.uint32]  # those of a step whose learning is still to be done
     held_levels: NDArray[np.float64]
     since: NDArray[np.float64]  # the step of each stimulus's last change, and then of each response
-    sets: NDArray[np.int64]  # these three are as in `learners/inputs.py`
+    # Each set of stimuli met, how many of its ages have an input, and those inputs.
+    sets: NDArray[np.int64]
     reached: NDArray[np.int64]
     timed: NDArray[np.uint32]
     weights: NDArray[np.float64]  # by row, then input; each learner says what its rows are
@@ -49,44 +92,58 @@ class Mind(NamedTuple):
     # By action: the named responses, then the other actions.
     odds: NDArray[np.float64]  # their drives and then, once weighed, their shares of a choice
     chances: NDArray[np.float64]  # their probabilities in this step
+    # The rest is for the actor-critic alone.
     appetites: NDArray[np.float64]
-    # For the actor-critic alone.
-    habits: NDArray[np.float64]  # perseveration traces, by action and input
+    habits: NDArray[Any]  # by action and input
+    fades: NDArray[np.float64]  # what is left of a habit at each age
     lasting: NDArray[np.float64]  # by row and input
     local: NDArray[np.float64]  # by place, row and input
     left: NDArray[np.float64]  # when each place was last left
+    history: NDArray[np.uint32]  # a ring of the latest actions
+    latest: NDArray[np.int64]  # the step on which each action was last taken
+    bounds: NDArray[np.float64]  # on the named responses' odds
+    envelopes: NDArray[Any]
 
 
-def allocate(sizes: Sizes, critics: int, actors: int, relapses: bool = False) -> Mind:
+def allocate(sizes: Sizes, critics: int, actors: int, actor_critic: bool = False) -> Mind:
     """`critics` rows of weights, and `actors` more for each action."""
     settings, things = sizes.settings, sizes.stimuli + sizes.contexts
-    shared, kind = settings.get("others_share_weights", 1), int(settings.get("representation", PRESENCE))
-    actions = sizes.responses + (1 if shared else int(settings["other_actions"]))
-    rows, places = critics + actors * actions, (sizes.contexts + 1) * relapses
-    # A learner with no choice of representation has `presence`, with the nameless place of `microstimuli`.
-    placed = kind == MICROSTIMULI or "representation" not in settings
-    memories = TAPS * (2 * sizes.stimuli + sizes.responses) * (kind == MICROSTIMULI)
-    fixed = 0 if kind == TIMED else things + placed + memories
-    sets = room_for_sets(sizes) if kind in (TIMED, CONFIGURAL) else 0
-    ages = int(settings["timing_limit"]) + 1 if kind == TIMED else 1
-    inputs = (fixed + min(sets * ages, _MOST_WEIGHTS // rows) + _LANES - 1) & -_LANES
-    at_once = things + 2 + 2 * (sizes.stimuli + sizes.responses)
-    now = np.zeros(1, NOW)
-    now["stimuli"], now["things"], now["named"], now["actions"] = (
-        sizes.stimuli,
-        things,
-        sizes.responses,
-        actions,
+    shared = settings.get("others_share_weights", 1)
+    kinds = {word: number == settings.get("representation") for word, number in REPRESENTATION.words.items()}
+    extended = sizes.extended or kinds["configural"] or kinds["microstimuli"]
+    form = Form(
+        kinds["timed"], kinds["configural"], kinds["microstimuli"], extended, not (shared or extended)
     )
-    now["representation"], now["placed"], now["fixed"], now["timing_limit"] = kind, placed, fixed, ages - 1
-    now["seconds"], now["others"] = settings["step"], settings["other_actions"] if shared else 1
+
+    actions = sizes.responses + (1 if shared else int(settings["other_actions"]))
+    rows, relapses = critics + actors * actions, actor_critic and extended
+    places = (sizes.contexts + 1) * relapses
+    # A learner with no choice of representation has `presence`, with the nameless place of `microstimuli`.
+    placed = form.microstimuli or "representation" not in settings
+    fixed = (
+        0
+        if form.timed
+        else things + placed + TAPS * (2 * sizes.stimuli + sizes.responses) * form.microstimuli
+    )
+    sets = min(2**sizes.stimuli * (sizes.contexts + 1), _MOST_SETS) * (form.timed or form.configural)
+    ages = int(settings["timing_limit"]) + 1 if form.timed else 1
+    room = (_MOST_EXTENDED_WEIGHTS if extended else _MOST_WEIGHTS) // rows
+    inputs = (fixed + min(sets * ages, room) + _LANES - 1) & -_LANES
+    at_once = things + 2 + 2 * (sizes.stimuli + sizes.responses)
+
+    now = np.zeros(1, NOW)
+    now[["stimuli", "things", "named", "actions"]] = sizes.stimuli, things, sizes.responses, actions
+    now[["placed", "fixed", "timing_limit", "seconds"]] = placed, fixed, ages - 1, settings["step"]
+    now["others"] = settings["other_actions"] if shared else 1
+    now["log_others"], now["habit_fade"] = np.log(now["others"]), math.nan
     return Mind(
+        form=form,
         now=now[0],
         inputs=np.zeros(inputs, INPUT),
         active=np.zeros(at_once, np.uint32),
-        levels=np.zeros(at_once),
+        levels=np.ones(at_once),
         coming=np.zeros(at_once, np.uint32),
-        coming_levels=np.zeros(at_once),
+        coming_levels=np.ones(at_once),
         held=np.zeros(at_once, np.uint32),
         held_levels=np.zeros(at_once),
         since=np.zeros(sizes.stimuli + sizes.responses),
@@ -94,41 +151,77 @@ def allocate(sizes: Sizes, critics: int, actors: int, relapses: bool = False) ->
         reached=np.zeros(sets, np.int64),
         timed=np.zeros((sets, ages), np.uint32),
         weights=np.zeros((rows, inputs)),
-        traces=np.zeros((rows, inputs)),
+        traces=np.zeros((rows * extended, inputs)),
         odds=np.zeros(actions),
         chances=np.zeros(actions),
         appetites=np.zeros(actions),
-        habits=np.zeros((actions * relapses, inputs)),
+        habits=np.zeros((actions * actor_critic, inputs), HABIT),
+        fades=np.zeros(FADES * actor_critic),
         lasting=np.zeros((rows * relapses, inputs)),
         local=np.zeros((places, rows, inputs)),
         left=np.zeros(places),
+        history=np.zeros(HISTORY * form.crowd, np.uint32),
+        latest=np.zeros(actions * form.crowd, np.int64),
+        bounds=np.zeros(sizes.responses * form.crowd),
+        envelopes=np.zeros(ENVELOPES * form.crowd, ENVELOPE),
     )
 
 
 @inline
-def new_input(mind: Native, s: Native) -> int:
+def new_input(mind: Native) -> int:
     """Every weight starts at 0: a learner that starts elsewhere keeps the difference."""
     number: int = mind.now.inputs
     mind.now.inputs += 1
     unit = mind.inputs[number]
-    unit.stamp, unit.salience, unit.associability, unit.surprise = -1, 1.0, 1.0, 0.0
+    unit.stamp, unit.salience, unit.associability = -1, 1.0, 1.0
+    unit.surprise = unit.low = unit.high = 0.0
     for row in range(len(mind.weights)):
-        mind.weights[row, number] = mind.traces[row, number] = 0.0
+        mind.weights[row, number] = 0.0
     for action in range(len(mind.habits)):
-        mind.habits[action, number] = 0.0
-    for row in range(len(mind.lasting)):
-        mind.lasting[row, number] = 0.0
-        for place in range(len(mind.local)):
-            mind.local[place, row, number] = 0.0
+        mind.habits[action, number].stamp = mind.habits[action, number].size = 0
+    if mind.form.extended:
+        for row in range(len(mind.traces)):
+            mind.traces[row, number] = 0.0
+        for row in range(len(mind.lasting)):
+            mind.lasting[row, number] = 0.0
+            for place in range(len(mind.local)):
+                mind.local[place, row, number] = 0.0
     return number
+
+
+# These three say what the form makes certain, which lets the compiler drop a loop or a product.
+
+
+@inline
+def n_active(mind: Native) -> int:
+    return 1 if mind.form.timed or mind.form.resting else int(mind.now.active)
+
+
+@inline
+def n_coming(mind: Native) -> int:
+    return 1 if mind.form.timed else int(mind.now.coming)
+
+
+@inline
+def level_at(mind: Native, place: int) -> float:
+    return float(mind.levels[place]) if mind.form.microstimuli else 1.0
 
 
 @inline
 def total(mind: Native, row: int) -> float:
     """A row's weights times the present inputs."""
-    found = 0.0
-    for place in range(mind.now.active):
-        found += mind.weights[np.uint64(row), mind.active[place]] * mind.levels[place]
+    found = -0.0  # which, unlike 0.0, the compiler knows to add nothing
+    for place in range(n_active(mind)):
+        found += mind.weights[np.uint64(row), mind.active[place]] * level_at(mind, place)
+    return found
+
+
+@inline
+def coming_total(mind: Native, row: int) -> float:
+    found = -0.0
+    for place in range(n_coming(mind)):
+        level = mind.coming_levels[place] if mind.form.microstimuli else 1.0
+        found += mind.weights[np.uint64(row), mind.coming[place]] * level
     return found
 
 
@@ -145,17 +238,11 @@ def swap(mind: Native) -> None:
 @inline
 def move_on(mind: Native) -> None:
     """The coming inputs become the present ones."""
-    mind.now.active = mind.now.coming
-    for place in range(mind.now.coming):
-        mind.active[place], mind.levels[place] = mind.coming[place], mind.coming_levels[place]
-
-
-@inline
-def coming_total(mind: Native, row: int) -> float:
-    found = 0.0
-    for place in range(mind.now.coming):
-        found += mind.weights[np.uint64(row), mind.coming[place]] * mind.coming_levels[place]
-    return found
+    mind.now.active = n_coming(mind)
+    for place in range(n_coming(mind)):
+        mind.active[place] = mind.coming[place]
+        if mind.form.microstimuli:
+            mind.levels[place] = mind.coming_levels[place]
 
 
 @inline
@@ -169,15 +256,20 @@ def faded(trace: float, fade: float) -> float:
     return trace * fade if abs(trace) > _FAINTEST else 0.0
 
 
+@inline
+def within(weight: float, low: float, high: float) -> float:
+    weight = low if weight < low else weight
+    return high if weight > high else weight
+
+
 @wide
 def reinforce(mind: Native, row: int, amount: float, low: float, high: float, fade: float) -> None:
     """Move a row's weights along their traces, within bounds, and let the traces fade."""
-    weights, traces, own = mind.weights, mind.traces, np.uint64(row)
+    own = np.uint64(row)
     for number in range(np.uint64((mind.now.inputs + _LANES - 1) & -_LANES)):
-        weight = weights[own, number] + amount * traces[own, number]
-        weight = low if weight < low else weight
-        weights[own, number] = high if weight > high else weight
-        traces[own, number] = faded(traces[own, number], fade)
+        trace = mind.traces[own, number]
+        mind.weights[own, number] = within(mind.weights[own, number] + amount * trace, low, high)
+        mind.traces[own, number] = faded(trace, fade)
 
 
 @inline

@@ -69,6 +69,14 @@ def feel(mind: Native, s: Native, senses: Native, response: int) -> tuple[float,
 
 
 @inline
+def reset(mind: Native, s: Native, senses: Native) -> None:
+    mind.now.control = 1.0
+    for action in range(mind.now.actions):
+        mind.appetites[action] = 0.0
+    settle(mind, s, senses)
+
+
+@inline
 def settle(mind: Native, s: Native, senses: Native) -> None:
     """After a cut, only what is on show is felt."""
     now, ache, comfort = mind.now, 0.0, 0.0

@@ -6,14 +6,21 @@ leaves a place, so the steps between cost nothing.
 
 import math
 
-from avoidlang.engine.jit import Native, kernel
+from avoidlang.engine.jit import Native, inline, kernel
 from avoidlang.engine.world import lowest_bit
 
 
-@kernel
+@inline
 def place_of(mind: Native, senses: Native) -> int:
     """0 where there is no context."""
     return int(lowest_bit(senses.place) - mind.now.stimuli + 1) if senses.place else 0
+
+
+@inline
+def reset(mind: Native, senses: Native) -> None:
+    mind.now.skipped, mind.now.place = 0.0, place_of(mind, senses)
+    for place in range(len(mind.left)):
+        mind.left[place] = 0.0
 
 
 @kernel

@@ -9,21 +9,71 @@ import math
 import numpy as np
 
 from avoidlang.engine.jit import Native, inline, kernel
-from avoidlang.engine.learners import inputs
-from avoidlang.engine.learners.linear.mind import CONFIGURAL, MICROSTIMULI, TAPS, TIMED, new_input, swap
+from avoidlang.engine.learners.linear.mind import TAPS, move_on, new_input, swap
+from avoidlang.engine.world import lowest_bit
 
 # When each tap peaks and the last ends, as shares of `memory`; and how fast an age passes from each to the next.
 _PEAKS = np.array([0, 1 / 27, 1 / 9, 1 / 3, 1])
 _SLOPES = 1 / np.diff(_PEAKS)
 
-_timed = inputs.numbering(new_input)
-
 
 @inline
 def _add(mind: Native, number: int, level: float) -> None:
     place = np.uint64(mind.now.coming)
-    mind.coming[place], mind.coming_levels[place] = number, level
+    mind.coming[place] = number
+    if mind.form.microstimuli:
+        mind.coming_levels[place] = level
     mind.now.coming += 1
+
+
+@inline
+def see(mind: Native, present: int) -> None:
+    """Start with an input for each stimulus and context."""
+    mind.now.coming = 0
+    while present:
+        _add(mind, lowest_bit(present), 1.0)
+        present &= present - 1
+
+
+@inline
+def add_place(mind: Native, senses: Native) -> None:
+    """Where there is no context, the subject is still somewhere."""
+    if mind.now.placed and not senses.place:
+        _add(mind, mind.now.things, 1.0)
+
+
+@inline
+def _find_set(mind: Native, senses: Native, present: int) -> int:
+    now = mind.now
+    for number in range(now.sets):
+        if mind.sets[number] == present:
+            return number
+    if now.sets == len(mind.sets):
+        senses.crowded = 1
+        return 0
+    mind.sets[now.sets], mind.reached[now.sets] = present, 0
+    now.sets += 1
+    return int(now.sets - 1)
+
+
+@kernel
+def _reach(mind: Native, senses: Native, number: int, age: int) -> None:
+    """A set's inputs are made as its ages are first met."""
+    while mind.reached[number] <= age:
+        if mind.now.inputs == len(mind.inputs):
+            senses.crowded = 1
+            return
+        mind.timed[number, mind.reached[number]] = new_input(mind)
+        mind.reached[number] += 1
+
+
+@inline
+def _see_set(mind: Native, senses: Native, present: int, number: int, age: int) -> None:
+    """One input for this set at this many steps since it appeared. `configural` has its parts too."""
+    if mind.reached[np.uint64(number)] <= age:
+        _reach(mind, senses, number, age)
+    see(mind, present if mind.form.configural else 0)
+    _add(mind, mind.timed[np.uint64(number), np.uint64(age)], 1.0)
 
 
 @inline
@@ -44,27 +94,23 @@ def _first_tap(mind: Native, stimulus: int) -> int:
 
 
 @inline
-def see(mind: Native, present: int) -> None:
-    inputs.presence(mind, present)
-    for place in range(mind.now.coming):
-        mind.coming_levels[place] = 1.0
-
-
-@inline
-def add_place(mind: Native, senses: Native) -> None:
-    """Where there is no context, the subject is still somewhere."""
-    if mind.now.placed and not senses.place:
-        _add(mind, mind.now.things, 1.0)
-
-
-@kernel
-def _see_set(mind: Native, senses: Native, present: int, number: int, age: int) -> None:
-    _timed(mind, None, senses, number, age)
-    mind.coming_levels[0] = 1.0
-    if mind.now.representation == CONFIGURAL and mind.now.coming:
-        whole = mind.coming[0]
-        see(mind, present)
-        _add(mind, whole, 1.0)
+def _remember(mind: Native, senses: Native, response: int) -> None:
+    """Note this step's events, and add the taps of all that are still remembered."""
+    now, present = mind.now, senses.present
+    if response < now.named:
+        mind.since[now.stimuli + response] = now.step
+    events = (present ^ now.present) | (senses.delivered & ~present)
+    if senses.cut:
+        for source in range(len(mind.since)):
+            mind.since[source] = -math.inf
+        events = present | senses.opening
+    for stimulus in range(now.stimuli):
+        if (events >> stimulus) & 1:
+            mind.since[stimulus] = now.step
+        off = TAPS * (~present >> stimulus & 1)
+        _recall(mind, _first_tap(mind, stimulus) + off, now.step - mind.since[stimulus])
+    for made in range(now.named):
+        _recall(mind, _first_tap(mind, now.stimuli) + TAPS * made, now.step - mind.since[now.stimuli + made])
 
 
 @inline
@@ -72,33 +118,17 @@ def sense(mind: Native, senses: Native, response: int) -> None:
     """Move the clock on, past a step with this response."""
     now, present = mind.now, senses.present
     now.step += 1
-    if now.representation == MICROSTIMULI:
-        if response < now.named:
-            mind.since[now.stimuli + response] = now.step
-        events = (present ^ now.present) | (senses.delivered & ~present)
-        if senses.cut:
-            for source in range(len(mind.since)):
-                mind.since[source] = -math.inf
-            events = present | senses.opening
-        see(mind, present)
-        add_place(mind, senses)
-        for stimulus in range(now.stimuli):
-            if (events >> stimulus) & 1:
-                mind.since[stimulus] = now.step
-            off = TAPS * (~present >> stimulus & 1)
-            _recall(mind, _first_tap(mind, stimulus) + off, now.step - mind.since[stimulus])
-        for made in range(now.named):
-            _recall(
-                mind, _first_tap(mind, now.stimuli) + TAPS * made, now.step - mind.since[now.stimuli + made]
-            )
-    elif now.representation in (TIMED, CONFIGURAL):
+    if mind.form.timed or mind.form.configural:
         if senses.cut or present != now.present:
-            now.set, now.age = inputs.find_set(mind, senses, present), 0
+            now.set, now.age = _find_set(mind, senses, present), 0
         elif now.age < now.timing_limit:
             now.age += 1
         _see_set(mind, senses, present, now.set, now.age)
     else:
         see(mind, present)
+    if mind.form.microstimuli:
+        add_place(mind, senses)
+        _remember(mind, senses, response)
     now.present = present
 
 
@@ -106,14 +136,14 @@ def sense(mind: Native, senses: Native, response: int) -> None:
 def imagine(mind: Native, senses: Native, cue: int, age: int, in_place: bool) -> None:
     """Make the present inputs those of a stimulus shown alone for `age` steps. `swap` puts the real ones back."""
     now, whole = mind.now, cue | senses.place
-    if now.representation in (TIMED, CONFIGURAL):
-        number = inputs.find_set(mind, senses, whole)
-        _see_set(mind, senses, whole if in_place else cue, number, min(age, int(now.timing_limit)))
+    if mind.form.timed or mind.form.configural:
+        number = _find_set(mind, senses, whole)
+        _see_set(mind, senses, whole if in_place else cue, number, min(age, now.timing_limit))
     else:
         see(mind, whole if in_place else cue)
     if in_place:
         add_place(mind, senses)
-    if now.representation == MICROSTIMULI:
+    if mind.form.microstimuli:
         for stimulus in range(now.stimuli):
             if (cue >> stimulus) & 1:
                 _recall(mind, _first_tap(mind, stimulus), age)
@@ -127,8 +157,8 @@ def begin(mind: Native, senses: Native, context_salience: float, memory_salience
     now.step = now.inputs = now.sets = now.present = 0
     now.last_response = -1
     for number in range(now.fixed):
-        new_input(mind, None)
+        new_input(mind)
         if number >= now.stimuli:
             mind.inputs[number].salience = context_salience if number <= now.things else memory_salience
     sense(mind, senses, now.named)
-    swap(mind)
+    move_on(mind)
