@@ -51,7 +51,7 @@ class Analyser:
     def __init__(self, protocol: Protocol) -> None:
         self.protocol = protocol
         self._scores, self._measures = scores_in(protocol.claims), measures_of(protocol)
-        self._shape = (len(self._scores), 1, protocol.cells[-1].group + 1, protocol.subjects)
+        self._shape = (len(self._scores), 1, protocol.groups, protocol.subjects)
         self._values = np.full((len(self._scores), self._shape[2] * protocol.subjects), np.nan)
         self._rows: list[Rows] = []
 

@@ -35,7 +35,7 @@ def _size(protocol: Protocol, changes: tuple[tuple[str, Expr], ...]) -> Size:
 def subjects_per_piece(protocol: Protocol, extra: Bindings | None = None) -> int:
     """Of each group."""
     size = size_of_set(protocol, extra)
-    rows = (size.trials + size.sessions) / (protocol.cells[-1].group + 1)
+    rows = (size.trials + size.sessions) / protocol.groups
     return max(1, int(min(_PIECE_STEPS / (size.steps + 1), _BATCH_ROWS / (rows + 1))))
 
 

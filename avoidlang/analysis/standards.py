@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import stdtrit
@@ -31,7 +31,7 @@ class Standard:
 
     def shared(self, ways: int) -> Standard:
         """The standard for each of several tests, when any one of them can settle the matter."""
-        return Standard(self.alpha / ways, self.cautious, self.subjects) if self.alpha < 0.5 else self
+        return replace(self, alpha=self.alpha / ways) if self.alpha < 0.5 else self
 
     def sign(self, margin: Estimate, sample: Sample) -> Floats:
         """1 or −1 where the margin is clearly above or below 0, 0 where it is exactly 0, else NaN."""

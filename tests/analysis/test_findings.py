@@ -56,6 +56,13 @@ expect:
     assert (paired.verdict, unpaired.verdict) == ("holds", "undecided")
 
 
+def test_a_yoked_group_is_not_tested_on_outcomes_that_it_cannot_score():
+    findings = avoidlang.analyse(avoidlang.run("helplessness", subjects=3))
+    assert effects(findings, "escape", "pretreatment")["group"]["F"] is None
+    assert effects(findings, "turn", "pretreatment")["group"]["df2"] == 4
+    assert effects(findings, "escape", "test")["group"]["df2"] == 6
+
+
 def test_yoked_subjects_are_compared_with_their_masters(tmp_path):
     claim = "shock[pretreatment, escapable] == shock[pretreatment, inescapable] within 0.0001"
     same_time = claim.replace("shock", "duration") + " s"

@@ -13,6 +13,7 @@ from polars.testing import assert_frame_equal
 from scipy.optimize import minimize
 
 import avoidlang
+from avoidlang.analysis.fitting import recovery
 from avoidlang.report.api import page_of
 
 ROOT = Path(__file__).parents[2]
@@ -198,6 +199,16 @@ def test_trials_and_days_may_be_numbered_as_labs_number_them(columns):
     renumbered = trials.select("subject", "outcome", "latency_s", **columns).reverse()
     ours, theirs = (avoidlang.fit("shuttle_box", data, free="actor_rate") for data in (trials, renumbered))
     assert theirs.log_likelihood == pytest.approx(ours.log_likelihood)
+
+
+def test_recovery_simulates_each_phase_however_it_was_numbered():
+    trials = avoidlang.run("shuttle_box", subjects=1).trials.filter(pl.col("phase") <= "training")
+    day = pl.when(phase="baseline").then(1).otherwise((TRIAL + 9) // 10)
+    fit = avoidlang.fit(
+        "shuttle_box", trials.select("phase", "trial", "outcome", "latency_s", day=day), free="actor_rate"
+    )
+    (pretend,) = recovery._pretend(fit.fitted, 0, 1)
+    assert pretend.choices == fit.observations == 150
 
 
 HEAD = "subject,phase,trial,outcome,latency\n1,baseline,1,failure,12\n"

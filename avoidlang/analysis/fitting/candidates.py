@@ -4,14 +4,16 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
+from avoidlang.analysis.arrays import Floats
 from avoidlang.analysis.fitting.errors import FitError
-from avoidlang.analysis.fitting.estimation.space import Floats, Free, Space
+from avoidlang.analysis.fitting.estimation.space import Free, Space
 from avoidlang.analysis.workers import Parcel
+from avoidlang.engine.simulation import Simulation
 from avoidlang.protocol import uses
-from avoidlang.protocol.expressions import Draw, Expr, Literal, Range, Ref
+from avoidlang.protocol.expressions import Expr, Literal, Range, Ref
 from avoidlang.protocol.learners import SCRIPTED, find_model
 from avoidlang.protocol.loading import load, load_text
 from avoidlang.protocol.model import Factor, Protocol
@@ -19,6 +21,7 @@ from avoidlang.protocol.overrides import binding_path, read_overrides, setting_o
 from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.size import typical_draw
 from avoidlang.protocol.types import NUMBER, Type
+from avoidlang.results.tables import drawn_bindings
 from avoidlang.sharing.bundle import bundle
 from avoidlang.syntax.diagnostics import InputError, listing, mistake, suggest
 from avoidlang.syntax.source import whole
@@ -50,15 +53,10 @@ class Candidate:
         space = Space(self.free)
         return space.values(space.start)
 
-    @property
+    @cached_property
     def drawn(self) -> list[str]:
         """What the protocol draws once for each subject, and the fit does not estimate."""
-        return [
-            path
-            for path, exprs in self.protocol.definitions.items()
-            if path not in (*self.protocol.changing, *(free.name for free in self.free))
-            and any(isinstance(part, Draw) for expr in exprs for part in expr.walk())
-        ]
+        return drawn_bindings(Simulation(self.protocol, self.bindings(self.start)))
 
 
 def fixed(path: str, value: Any) -> Expr:

@@ -25,9 +25,10 @@ WASTE = 5  # the tries allowed for each success
 def coarsen(candidate: Candidate, evidence: Evidence) -> Evidence:
     protocol, courses = candidate.protocol, evidence.courses
     measures = {"outcome", "latency", *protocol.outcomes, *protocol.counts}
-    ladder = [set(protocol.valued), {"duration"}, set(protocol.responses), set(protocol.counters)]
+    by_chance = {"duration", *protocol.valued}
+    totals = by_chance | set(protocol.responses)
     # The interval goes first, then what chance delivers, then the totals, then the finer counts.
-    choices = [set(), ladder[1], ladder[0], *(set().union(*ladder[:n]) for n in (2, 3, 4))]
+    choices = [set(), {"duration"}, set(protocol.valued), by_chance, totals, totals | set(protocol.counters)]
     usable = list(dict.fromkeys(evidence.roles & own for own in choices if evidence.roles & measures - own))
     sample = courses[:: math.ceil(len(courses) / SAMPLE)]
     if len(usable) == 1 or not any(_is_open(candidate, course) for course in sample):

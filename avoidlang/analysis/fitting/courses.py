@@ -12,9 +12,9 @@ from avoidlang.analysis.fitting.data import cells
 from avoidlang.analysis.fitting.data.columns import Vocabulary
 from avoidlang.analysis.fitting.data.read import Data
 from avoidlang.analysis.fitting.data.sheet import Sheet
-from avoidlang.analysis.fitting.data.subjects import Subject
+from avoidlang.analysis.fitting.data.subjects import PLACE, Subject
 from avoidlang.analysis.fitting.data.trials import COUNT, LEVEL
-from avoidlang.analysis.fitting.places import PLACE, locate
+from avoidlang.analysis.fitting.places import locate
 from avoidlang.compiler.program import compile_protocol
 from avoidlang.engine.fitting.course import Course
 from avoidlang.engine.fitting.guide import SLACK

@@ -81,10 +81,6 @@ class Fitted:
         return information_criteria(self.log_likelihood, self.size, self.observations)
 
     @property
-    def exact(self) -> bool:
-        return all(fit.exact for fit in self.fits)
-
-    @property
     def method(self) -> str:
         return max(self.fits, key=lambda fit: fit.particles).method
 

@@ -7,12 +7,11 @@ from concurrent.futures import Executor
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
+from avoidlang.analysis.arrays import Floats, Ints
 from avoidlang.analysis.fitting.candidates import Candidate, fixed
-from avoidlang.analysis.fitting.estimation.space import Floats, Space
+from avoidlang.analysis.fitting.estimation.space import Space
 from avoidlang.compiler.program import compile_protocol
-from avoidlang.engine.faults import explain_fault
 from avoidlang.engine.fitting.course import Course
 from avoidlang.engine.fitting.tracker import Failure, Tracker
 from avoidlang.engine.numbers import Numbers, bind
@@ -24,7 +23,7 @@ T = TypeVar("T")
 FEWEST_PARTICLES, PILOT_PARTICLES, MOST_PARTICLES = 4, 16, 2000
 WORK = 3_000_000  # steps of all the particles in one pass, beyond which more are used only if asked for
 NOISE = 0.7  # the standard deviation of the log-likelihood that the number of particles aims at
-_THREADED_STEPS = 10_000
+_THREADED_STEPS = 10_000  # in a pass, below which threads cost more than they save
 
 
 class Impossible(Exception):
@@ -35,7 +34,7 @@ class Impossible(Exception):
         self.failure, self.certain = failure, certain
 
 
-def share_out(courses: Sequence[Course], threads: int) -> list[NDArray[np.int64]]:
+def _share_out(courses: Sequence[Course], threads: int) -> list[Ints]:
     """The courses' numbers, in lots that are each of one cell."""
     by_cell: dict[Cell, list[int]] = defaultdict(list)
     for number, course in enumerate(courses):
@@ -73,8 +72,9 @@ class Likelihood:
         self.particles, self.exact = 1, True
         self.on_pass: Callable[[], None] = lambda: None
         self._seeds = itertools.count(seed * 2**32 % 2**63)
-        self._shares = share_out(courses, threads)
+        self._shares = _share_out(courses, threads)
         space = Space(candidate.free)
+        # A second point well inside the limits, for checks that the first might pass by luck.
         self.start, self.elsewhere = candidate.start, space.values(0.2 + 0.6 * space.start)
         self.trackers = [
             Tracker(self.program, numbers, [courses[n] for n in share])
@@ -93,13 +93,13 @@ class Likelihood:
         )
 
     def _each(self, work: Callable[[int], T]) -> list[T]:
-        threaded = self._pool and self.steps * self.particles >= _THREADED_STEPS
-        return list((self._pool.map if self._pool and threaded else map)(work, range(len(self.trackers))))
+        numbers = range(len(self.trackers))
+        if self._pool and self.steps * self.particles >= _THREADED_STEPS:
+            return list(self._pool.map(work, numbers))
+        return [work(number) for number in numbers]
 
     def _require_possible(self) -> None:
         for tracker, numbers in zip(self.trackers, self._bind(self.start), strict=True):
-            if tracker.space.w["fault"]:
-                raise explain_fault(tracker.space, tracker.current.name)
             failures, certain = tracker.failures(), tracker.certain
             if failures and tracker.branched:
                 # The survey tried responses blindly. The learner may find what it did not.
@@ -150,7 +150,4 @@ class Likelihood:
     def first_failure(self) -> Failure | None:
         """What the learner cannot do at its starting values. A fault in the run is raised."""
         self(self.start)
-        for tracker in self.trackers:
-            if tracker.space.w["fault"]:
-                raise explain_fault(tracker.space, tracker.current.name)
         return next((failure for tracker in self.trackers for failure in tracker.failures()), None)

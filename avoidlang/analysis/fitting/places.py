@@ -13,9 +13,6 @@ from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.size import stage_size, typical_draw
 from avoidlang.syntax.diagnostics import listing
 
-# A phase's number, then a session and a trial in it, or else -1, -1 and the trial's number in the phase.
-PLACE = ["phase", "session", "trial", "phase_trial"]
-
 
 @dataclass(frozen=True)
 class _Plan:
@@ -36,7 +33,10 @@ def _plan(protocol: Protocol, cell: Cell) -> _Plan:
 
 
 def locate(sheet: Sheet, protocol: Protocol, cell: Cell, trials: pl.DataFrame) -> pl.DataFrame:
-    """One cell's trials, with the protocol's own numbers in the columns of `PLACE`."""
+    """One cell's trials, placed by the protocol's own numbers.
+
+    Each has a phase, a session and a trial in that, or else a phase and a `phase_trial`. The rest is -1.
+    """
     plan, numbers = _plan(protocol, cell), pl.col("session", "trial", "phase_trial")
     from_zero = (numbers.min().over("subject").eq_missing(0)).all()
     trials = trials.with_columns(numbers + from_zero)

@@ -1,19 +1,21 @@
 """Whether a fit finds settings that are known: simulate data like the real ones at the estimates, and fit those."""
 
-from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import polars as pl
 
+from avoidlang.analysis.fitting.data.columns import TIMES
 from avoidlang.analysis.fitting.data.files import open_data
 from avoidlang.analysis.fitting.data.read import Reading
+from avoidlang.analysis.fitting.data.subjects import PLACE
 from avoidlang.analysis.fitting.evidence import read_evidence
 from avoidlang.analysis.fitting.fitted import Fitted
 from avoidlang.analysis.fitting.units import Effort, fit_units
 from avoidlang.engine import events
 from avoidlang.engine.fitting.course import Course
 from avoidlang.results.columns import column_name
-from avoidlang.results.tables import Tables
+from avoidlang.results.tables import join
 
 # Unless more repeats are asked for, they come to no more steps and no more fits than these.
 STEPS, FITS = 50_000, 10
@@ -58,41 +60,34 @@ def summarise(table: pl.DataFrame) -> list[str]:
 def _pretend(fitted: Fitted, unit: int, seed: int) -> list[Course]:
     """As many subjects as the unit has, with just the columns and trials that its data have."""
     taped = "event" in fitted.evidence.roles
-    real = list(fitted.units.values())[unit]
-    simulated = fitted.simulate(unit, 1, seed, events.BEHAVIOUR if taped else events.NOTHING)
-    frame = pl.concat(
-        tables.events if tables.events is not None else _as_recorded(fitted, tables)
-        for _, tables in simulated
+    simulated = join(
+        [own for _, own in fitted.simulate(unit, 1, seed, events.BEHAVIOUR if taped else events.NOTHING)]
     )
-    courses = read_evidence(fitted.candidate, open_data(frame), Reading(blank="unscored"))[0].courses
-    if taped:
-        return courses
-    seen = {
-        place
-        for course in real
-        for place in course.observed[["phase", "session", "trial", "phase_trial"]].tolist()
-    }
-    return [own for course in courses if len((own := _only(course, seen)).observed)]
+    frame = (
+        simulated.events
+        if taped
+        else _as_recorded(fitted, _run_by(list(fitted.units.values())[unit], simulated.trials))
+    )
+    return read_evidence(fitted.candidate, open_data(frame), Reading(blank="unscored"))[0].courses
 
 
-def _as_recorded(fitted: Fitted, tables: Tables) -> pl.DataFrame:
+def _run_by(real: list[Course], trials: pl.DataFrame) -> pl.DataFrame:
+    """The trials that some real subject has, whether its phase was numbered by session or straight through."""
+    seen = pl.DataFrame({name: np.concatenate([course.observed[name] for course in real]) for name in PLACE})
+    places = trials.select(pl.col(PLACE).to_physical().cast(pl.Int64))
+    by_session, through = (
+        places.select(pl.struct(names).is_in(seen.select(names).to_struct().unique().implode())).to_series()
+        for names in (["phase", "session", "trial"], ["phase", "phase_trial"])
+    )
+    return trials.filter(by_session | through)
+
+
+def _as_recorded(fitted: Fitted, trials: pl.DataFrame) -> pl.DataFrame:
     protocol, roles = fitted.candidate.protocol, fitted.evidence.roles
     design = [*(factor.name for factor in protocol.between), *protocol.within, *fitted.candidate.drawn]
-    measured = [
-        name for name in ("trial_type", "outcome", "latency", "duration", *protocol.counts) if name in roles
-    ]
-    through = fitted.evidence.courses[0].observed["session"][0] < 0
-    return tables.trials.select(
-        *dict.fromkeys(
-            ["subject", *design, "phase", *(["phase_trial"] if through else ["session", "trial"])]
-        ),
+    measured = [name for name in ("trial_type", "outcome", *TIMES, *protocol.counts) if name in roles]
+    return trials.select(
+        *dict.fromkeys(["subject", *design, *PLACE]),
         *map(column_name, measured),
         *(pl.col("outcome").eq_missing(name).alias(name) for name in protocol.outcomes if name in roles),
-    )
-
-
-def _only(course: Course, seen: set[tuple[int, ...]]) -> Course:
-    kept = [place in seen for place in course.observed[["phase", "session", "trial", "phase_trial"]].tolist()]
-    return replace(
-        course, lines=course.lines[kept], observed=course.observed[kept], counts=course.counts[kept]
     )

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 from threadpoolctl import threadpool_limits
 
@@ -17,7 +16,7 @@ from avoidlang.analysis.workers import map_on_workers
 from avoidlang.engine.fitting.course import Course
 from avoidlang.engine.simulation import cores
 
-_USUAL_PASSES = 130  # of the likelihood for each free setting, to show progress by
+_USUAL_PASSES = 100  # of the likelihood for each free setting, to show progress by
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,6 @@ class Effort:
 class UnitFit:
     estimate: Estimate
     method: str
-    exact: bool
     particles: int
     steps: int
 
@@ -77,7 +75,7 @@ def fit_unit(candidate: Candidate, effort: Effort, task: str, courses: Sequence[
                 "the data are possible at too few values to fit",
                 "Narrow the limits, as in `--free NAME=0.1..2`.",
             )
-    return UnitFit(found, likelihood.method, likelihood.exact, likelihood.particles, likelihood.steps)
+    return UnitFit(found, likelihood.method, likelihood.particles, likelihood.steps)
 
 
 def _fit_alone(candidate: Candidate, seed: int, particles: int | None, courses: Sequence[Course]) -> UnitFit:
@@ -99,6 +97,7 @@ def fit_units(
         )
 
 
-def one_blas_thread() -> Any:
+def one_blas_thread() -> AbstractContextManager[object]:
     """The optimiser's matrices are tiny, and a pool of threads for them only waits on itself."""
-    return threadpool_limits(1, "blas")
+    limits: AbstractContextManager[object] = threadpool_limits(1, "blas")
+    return limits

@@ -1,6 +1,5 @@
 """How much simulated subjects differ from each other, which is what a power estimate rests on."""
 
-import json
 import os
 from pathlib import Path
 
@@ -16,7 +15,6 @@ from avoidlang.protocol.model import Protocol
 from avoidlang.results.manifest import read_manifest
 from avoidlang.results.tables import drawn_bindings
 from avoidlang.syntax.diagnostics import listing, mistake
-from avoidlang.syntax.document import Text
 
 ALL_ALIKE = (
     "These subjects are identical learners that differ only by chance. Real animals vary more, "
@@ -43,7 +41,7 @@ def assumed_variation(protocol: Protocol) -> pl.DataFrame:
                 expr = scope.bindings.get(name)
                 if group not in found and expr and expr.type.kind == "number" and scope.is_drawn(expr):
                     found[group] = (float(np.mean(scope[name])), float(np.std(scope[name])), expr.type.unit)
-        if len(found) == protocol.cells[-1].group + 1 and len(set(found.values())) == 1:
+        if len(found) == protocol.groups and len(set(found.values())) == 1:
             found = {"all": found.popitem()[1]}
         rows += [(name, group, *numbers) for group, numbers in found.items()]
     return pl.DataFrame(rows, _COLUMNS, orient="row")
@@ -81,17 +79,16 @@ def _variation_in(fit: Path) -> pl.DataFrame:
 
 
 def _by_level(protocol: Protocol, table: pl.DataFrame, by: list[str]) -> dict[str, str]:
-    """The factor written out again, with each level's draws among its overrides."""
+    """Each level's draws, as settings of that level."""
     factor = next((factor for factor in protocol.factors if [factor.name] == by), None)
     if factor is None or factor.name in protocol.definitions or not {*factor.labels} <= {*table[by[0]]}:
         cause = f"this fit is by {listing(by)}, and its groups are not the named levels of one factor here"
         raise mistake(
             cause, None, "Fit the subjects together, or by one factor with subjects at every level."
         )
-    written = protocol.document.section("design").section("factors").section(factor.name)
-    levels = {
-        label: {e.key.text: e.value.text for e in written.section(label) if isinstance(e.value, Text)}
-        | dict(table.filter(pl.col(factor.name) == label)["parameter", "draw"].rows())
-        for label in factor.labels
+    rows = table[factor.name, "parameter", "draw"].rows()
+    return {
+        f"design.factors.{factor.name}.{label}.{path}": draw
+        for label, path, draw in rows
+        if label in factor.labels
     }
-    return {f"design.factors.{factor.name}": json.dumps(levels, ensure_ascii=False)}

@@ -5,14 +5,14 @@ Every experiment has subjects of its own. A smaller size uses the first of them,
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from avoidlang.analysis.arrays import Floats
-from avoidlang.analysis.claims import Evidence
+from avoidlang.analysis.claims import Evidence, section_of
 from avoidlang.analysis.journal import open_journal
 from avoidlang.analysis.pieces import subjects_per_piece, tables_by_batch
 from avoidlang.analysis.power.plan import Plan
@@ -26,6 +26,9 @@ from avoidlang.analysis.workers import Parcel, Progress, as_finished
 from avoidlang.engine.simulation import Simulation
 from avoidlang.protocol.model import Protocol
 from avoidlang.syntax.diagnostics import mistake
+
+Key = tuple[str, str, str | None, str | None]  # as `Question` begins
+_SPREAD = "spread"  # a kind of key that asks no question
 
 
 def run_power(
@@ -56,28 +59,26 @@ def run_power(
             saved[waiting[index]] = answer
             kept.write(waiting[index], answer)
             report(len(saved), len(pieces))
+    return _add_up(protocol, plan, [saved[name] for name in pieces], fit)
+
+
+def _add_up(protocol: Protocol, plan: Plan, answers: list[bytes], fit: Path | None) -> Power:
     totals: dict[tuple[str, str, str, str], Floats] = {}
-    for key, counts in (entry for name in pieces for entry in json.loads(saved[name])):
+    for key, counts in (entry for answer in answers for entry in json.loads(answer)):
         totals[tuple(key)] = totals.get(tuple(key), 0) + np.array(counts, np.float64)
-    return Power(
-        protocol,
-        plan,
-        [Question(*key, counts / plan.experiments) for key, counts in totals.items() if key[0] != "spread"],
-        {
-            key[2:]: math.sqrt(sums[0] / sums[1])
-            for key, sums in totals.items()
-            if key[0] == "spread" and sums[1]
-        },
-        fit,
-    )
+    questions = [
+        Question(*key, counts / plan.experiments) for key, counts in totals.items() if key[0] != _SPREAD
+    ]
+    spreads = {key[2:]: sums for key, sums in totals.items() if key[0] == _SPREAD}
+    deviations = {where: math.sqrt(squares / df) for where, (squares, df) in spreads.items() if df}
+    return Power(protocol, plan, questions, deviations, fit)
 
 
 def _run_piece(parcel: Parcel, plan: Plan, experiments: range) -> bytes:
     """As JSON: what was tested, and how many of these experiments found it at each size."""
     protocol, scores = parcel.protocol, scores_in(parcel.protocol.claims)
     # Each experiment deals its subjects out to the counterbalance levels from the first.
-    turns = protocol.cells[-1].turn + 1
-    stride = math.ceil(plan.sizes[-1] / turns) * turns
+    stride = math.ceil(plan.sizes[-1] / protocol.turns) * protocol.turns
     simulation = Simulation(protocol, subjects=plan.experiments * stride)
     positions = range(experiments.start * stride, experiments.stop * stride)
     scored, rows = [], []
@@ -85,17 +86,9 @@ def _run_piece(parcel: Parcel, plan: Plan, experiments: range) -> bytes:
         scored.append(score_subjects(protocol, scores, tables, subjects))
         rows.append(rows_of(protocol, tables, plan.measures))
 
-    shape = (len(scores), simulation.groups, len(experiments), stride)
-    values = np.concatenate(scored, axis=1).reshape(shape).swapaxes(1, 2)
-    evidence = [Evidence(protocol, scores, values[..., :size]) for size in plan.sizes]
-    found: list[tuple[object, object]] = [
-        (
-            ("expect" if claim.expected else "unreproduced", claim.sentence, None, None),
-            [int((own.verdicts(claim, Standard(plan.alpha)) == 1).sum()) for own in evidence],
-        )
-        for claim in protocol.claims
-    ]
-    spreads: dict[object, object] = {}
+    shape = (len(scores), protocol.groups, len(experiments), stride)
+    found = list(_claims(protocol, np.concatenate(scored, axis=1).reshape(shape).swapaxes(1, 2), plan))
+    spreads: dict[Key, Sequence[float]] = {}
     for design in designs(protocol, rows, plan.measures):
         layout = design.layout
         experiment, rank = np.divmod((layout.subjects - 1) % simulation.subjects - positions.start, stride)
@@ -107,8 +100,16 @@ def _run_piece(parcel: Parcel, plan: Plan, experiments: range) -> bytes:
             found += [
                 (("effect", name, measure, design.phase), n) for name, n in _effects(design, values, plan)
             ]
-            spreads.setdefault(("spread", "", measure, design.phase), _scatter(values))
+            spreads.setdefault((_SPREAD, "", measure, design.phase), _scatter(values))
     return json.dumps([*found, *spreads.items()] if found else []).encode()
+
+
+def _claims(protocol: Protocol, values: Floats, plan: Plan) -> Iterator[tuple[Key, list[int]]]:
+    """From `values[score, experiment, group, position]`."""
+    evidence = [Evidence(protocol, scores_in(protocol.claims), values[..., :size]) for size in plan.sizes]
+    for claim in protocol.claims:
+        held = [int((own.verdicts(claim, Standard(plan.alpha)) == 1).sum()) for own in evidence]
+        yield (section_of(claim), claim.sentence, None, None), held
 
 
 def _effects(design: Design, values: Floats, plan: Plan) -> Iterator[tuple[str, list[int]]]:
@@ -129,6 +130,5 @@ def _effects(design: Design, values: Floats, plan: Plan) -> Iterator[tuple[str, 
 def _scatter(values: Floats) -> tuple[float, int]:
     """The sum of squares of subjects' means about their groups' means, and its degrees of freedom."""
     means = np.ma.masked_invalid(values.reshape(*values.shape[:3], -1).mean(axis=3))
-    return float(np.ma.filled((means.anom(axis=2) ** 2).sum(), 0)), int(
-        (means.count(axis=2) - 1).clip(0).sum()
-    )
+    squares, df = np.ma.filled((means.anom(axis=2) ** 2).sum(), 0), (means.count(axis=2) - 1).clip(0).sum()
+    return float(squares), int(df)

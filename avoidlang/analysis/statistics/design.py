@@ -55,8 +55,18 @@ def designs(protocol: Protocol, rows: Sequence[Rows], measures: Sequence[str]) -
     split = [part.trial_types for part in rows if part.trial_types is not None]
     for phase in protocol.phases:
         own = pl.col("phase") == phase.name
-        trial_types = pl.concat(split).filter(own) if split else None
-        yield from _of_phase(protocol, phase, sessions.filter(own), trial_types, measures)
+        scored = _without_followers(protocol, phase, measures)
+        trial_types = pl.concat(split).filter(own).with_columns(scored) if split else None
+        yield from _of_phase(
+            protocol, phase, sessions.filter(own).with_columns(scored), trial_types, measures
+        )
+
+
+def _without_followers(protocol: Protocol, phase: Phase, measures: Sequence[str]) -> list[pl.Expr]:
+    """A yoked subject runs no machine, so it has no outcomes or counters rather than a score of 0."""
+    follows = [pl.col(yoke.factor) == yoke.follower for yoke in phase.yokes if not yoke.only]
+    unscored = [name for name in measures if follows and name in (*protocol.outcomes, *protocol.counters)]
+    return [pl.when(~pl.any_horizontal(follows)).then(name) for name in unscored]
 
 
 def _of_phase(

@@ -13,6 +13,7 @@ from avoidlang.analysis.arrays import Floats
 _DRAWS = 1_000
 _SLOPES = (0.5, 6.0)
 _REACH = 10.0  # how many times beyond the tested doses an ED50 is looked for
+_GRID, _MOVES_MADE = (30, 5), 20  # ED50s and slopes tried, and the steps of the search from the best
 _MOVES = np.array([(a, b) for a in (0, -1, 1) for b in (0, -1, 1)], np.float64)
 Bounds = tuple[float, float]
 
@@ -39,16 +40,7 @@ def fit_hill(
 
     With three doses the slope is held at 1.
     """
-    draws = np.zeros((0, len(doses)))
-    if df >= 1 and np.isfinite(covariance).all():
-        chance = np.random.default_rng(0)
-        spreads, axes = np.linalg.eigh(covariance)
-        root = axes * np.sqrt(spreads.clip(0)) @ axes.T
-        draws = (
-            chance.standard_normal((_DRAWS, len(doses)))
-            @ root
-            / np.sqrt(chance.chisquare(df, (_DRAWS, 1)) / df)
-        )
+    draws = _sampling_errors(covariance, df)
     samples, given = means + np.vstack([np.zeros(len(doses)), draws]), doses[doses > 0]
     slopes = _SLOPES if len(doses) > 3 else (1.0, 1.0)
     box = np.log([(given.min() / _REACH, slopes[0]), (given.max() * _REACH, slopes[1])])
@@ -67,6 +59,16 @@ def fit_hill(
         why = "the effect may be complete at the lowest dose"
     start, end, ed50, slope = map(float, (starts[0], ends[0], *np.exp(shapes[0])))
     return HillFit(start, end, ed50, slope, None if why else (float(low), float(high)), why)
+
+
+def _sampling_errors(covariance: Floats, df: float) -> Floats:
+    """[draw, dose], from a multivariate t; none if the spread is not known."""
+    if not df >= 1 or not np.isfinite(covariance).all():
+        return np.zeros((0, len(covariance)))
+    chance = np.random.default_rng(0)
+    spreads, axes = np.linalg.eigh(covariance)
+    normal = chance.standard_normal((_DRAWS, len(covariance))) @ (axes * np.sqrt(spreads.clip(0)) @ axes.T)
+    return np.asarray(normal / np.sqrt(chance.chisquare(df, (_DRAWS, 1)) / df))
 
 
 def _occupancy(doses: Floats, shapes: Floats) -> Floats:
@@ -96,13 +98,11 @@ def _ends(occupancy: Floats, means: Floats, bounds: Bounds) -> tuple[Floats, Flo
 
 def _search(doses: Floats, samples: Floats, box: Floats, bounds: Bounds) -> Floats:
     """The best shape on a grid, and then a compass search from there."""
-    grid = np.stack(
-        np.meshgrid(np.linspace(box[0, 0], box[1, 0], 30), np.unique(np.linspace(box[0, 1], box[1, 1], 5))),
-        -1,
-    ).reshape(-1, 2)
+    axes = (np.unique(np.linspace(low, high, count)) for low, high, count in zip(*box, _GRID, strict=True))
+    grid = np.stack(np.meshgrid(*axes), -1).reshape(-1, 2)
     shapes = grid[_ends(_occupancy(doses, grid), samples[:, None], bounds)[0].argmin(axis=1)]
     strides = np.tile((box[1] - box[0]) / (45, 8), (len(samples), 1))
-    for _ in range(20):
+    for _ in range(_MOVES_MADE):
         tried = np.clip(shapes[:, None] + _MOVES * strides[:, None], *box)
         best = _ends(_occupancy(doses, tried), samples[:, None], bounds)[0].argmin(axis=1)
         shapes = tried[np.arange(len(samples)), best]

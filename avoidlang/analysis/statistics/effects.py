@@ -100,11 +100,8 @@ def anovas_of(designs: Sequence[Design], measures: Sequence[str]) -> list[Anova]
 
 
 def _left_out(subjects: int, kept: int) -> str:
-    return (
-        f"Left out for a missing value: {subjects - kept:,} of {subjects:,} subjects."
-        if kept < subjects
-        else ""
-    )
+    note = f"Left out for a missing value: {subjects - kept:,} of {subjects:,} subjects."
+    return note if kept < subjects else ""
 
 
 def anova_table(anovas: Sequence[Anova]) -> pl.DataFrame:

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from avoidlang.compiler import layout
 from avoidlang.compiler.program import Program
-from avoidlang.engine import jit, world
+from avoidlang.engine import jit
 from avoidlang.engine.chance import key_of, mix
+from avoidlang.engine.faults import explain_fault
 from avoidlang.engine.fitting import hints
 from avoidlang.engine.fitting.course import Course
 from avoidlang.engine.fitting.memory import Tracked
@@ -197,10 +198,6 @@ class Tracker:
             self.mode = READ
 
     @property
-    def current(self) -> Course:
-        return self.courses[int(self._f["subject"][0])]
-
-    @property
     def branched(self) -> bool:
         return bool(self._f["branched"][0])
 
@@ -220,9 +217,9 @@ class Tracker:
         return int(self._arrays["lived"].sum())
 
     def failures(self) -> list[Failure]:
-        """The subjects whose data the last pass did not produce."""
-        if self.space.w["fault"] != world.FINE:
-            return []
+        """The subjects whose data the last pass did not produce. A fault in the run is raised."""
+        if self.space.w["fault"]:
+            raise explain_fault(self.space, self.courses[int(self._f["subject"][0])].name)
         starts = self._tape_starts if self.mode == TAPE else self._arrays["bounds"] + 1
         found = zip(
             self.courses, self._arrays["failed_at"] - starts[:-1], self._arrays["failed_why"], strict=True

@@ -11,7 +11,7 @@ from avoidlang.analysis.fitting.errors import FitError
 from avoidlang.syntax.diagnostics import did_you_mean
 
 TIMES = ("latency", "duration")
-PLACES = ("subject", "phase", "session", "trial", "phase_trial")
+_PLACES = ("subject", "phase", "session", "trial", "phase_trial")
 ALIASES = {
     "subject": ("id", "subj", "animal", "rat", "mouse", "dog", "bird", "fish", "participant"),
     "phase": ("stage",),
@@ -184,6 +184,6 @@ def _per_trial(index: int, header: str, vocabulary: Vocabulary) -> Column | None
             index, header, "latency" if rest else None, cells.SECONDS.get(rest, 1.0), int(numbers[0])
         )
     meaning = _meaning(rest, vocabulary)
-    if meaning is None or meaning[0] in PLACES:
+    if meaning is None or meaning[0] in _PLACES:
         return None
     return Column(index, header, meaning[0], meaning[1], int(numbers[0]))

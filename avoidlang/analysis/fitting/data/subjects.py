@@ -11,7 +11,7 @@ from avoidlang.analysis.fitting.data.sheet import Sheet
 from avoidlang.analysis.fitting.data.trials import LABEL, LEVEL
 
 NUMBER = pl.coalesce("trial", "phase_trial")
-_PLACE = ["phase", "session", "trial", "phase_trial"]
+PLACE = ["phase", "session", "trial", "phase_trial"]
 _LEVELS = cs.starts_with(LEVEL)
 _MOST_OF_A_STRAY, _FEWEST_OF_A_SUBJECT = 2, 5  # trials
 
@@ -29,7 +29,7 @@ def gather(sheet: Sheet, trials: pl.DataFrame, roles: frozenset[str]) -> tuple[p
     trials = _fill_down(sheet, trials, [role for role in ("phase", "session", "subject") if role in roles])
     if trials.select(NUMBER).item(0, 0) is None:
         trials = trials.with_columns(trial=pl.int_range(1, pl.len() + 1).over("subject", "phase", "session"))
-    if trials.select("subject", *_PLACE).is_duplicated().any():
+    if trials.select("subject", *PLACE).is_duplicated().any():
         trials = _part_namesakes(trials)
         _refuse_repeats(sheet, trials, "subject" in roles)
     subjects = _subjects(trials)
@@ -60,14 +60,14 @@ def _part_namesakes(trials: pl.DataFrame) -> pl.DataFrame:
     if not cs.expand_selector(trials, _LEVELS):
         return trials
     levels = pl.concat_str(_LEVELS, separator=", ", ignore_nulls=True)
-    shared = (pl.struct(_PLACE).is_duplicated().any() & (levels.n_unique() > 1)).over("subject")
+    shared = (pl.struct(PLACE).is_duplicated().any() & (levels.n_unique() > 1)).over("subject")
     return trials.with_columns(
         subject=pl.when(shared).then(pl.format("{} ({})", "subject", levels)).otherwise("subject")
     )
 
 
 def _refuse_repeats(sheet: Sheet, trials: pl.DataFrame, has_subjects: bool) -> None:
-    firsts = trials.select("row", "subject", NUMBER, first=pl.first("row").over("subject", *_PLACE))
+    firsts = trials.select("row", "subject", NUMBER, first=pl.first("row").over("subject", *PLACE))
     for row, name, number, first in firsts.filter(pl.col("row") != pl.col("first")).head(1).rows():
         raise sheet.error(
             row,
@@ -97,7 +97,7 @@ def _subjects(trials: pl.DataFrame) -> list[Subject]:
 
 def _sharing_a_trial(trials: pl.DataFrame, subject: Subject) -> set[str]:
     own = trials.filter(subject=subject.name)
-    return set(trials.join(own, _PLACE, "semi", nulls_equal=True)["subject"].unique())
+    return set(trials.join(own, PLACE, "semi", nulls_equal=True)["subject"].unique())
 
 
 def _refuse_respellings(sheet: Sheet, trials: pl.DataFrame, subjects: list[Subject]) -> None:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy.optimize import OptimizeResult, minimize
 
-from avoidlang.analysis.fitting.estimation.space import Floats, spread
+from avoidlang.analysis.arrays import Floats
+from avoidlang.analysis.fitting.estimation.space import spread
 
 # Lengths are shares of the box.
 _STRIDE = 0.05  # the optimiser's unit, unless the peak is narrower

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
+from avoidlang.analysis.arrays import Floats
 from avoidlang.analysis.fitting.estimation.climb import Landscape
-from avoidlang.analysis.fitting.estimation.space import Floats, Free, Space
+from avoidlang.analysis.fitting.estimation.space import Free, Space
 from avoidlang.analysis.fitting.estimation.surface import survey
 
 LogLikelihood = Callable[[Floats], Floats]  # from the settings' values to one term a subject

@@ -10,8 +10,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import logsumexp, ndtri
 
+from avoidlang.analysis.arrays import Floats
 from avoidlang.analysis.fitting.estimation.estimate import Estimate, LogLikelihood
-from avoidlang.analysis.fitting.estimation.space import Floats, Space, spread
+from avoidlang.analysis.fitting.estimation.space import Space, spread
 
 SCALES = (0.35, 1.0, 2.5)  # of the cloud, in standard errors of one subject's estimate
 POINTS = 30  # for each scale and setting

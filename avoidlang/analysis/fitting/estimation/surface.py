@@ -9,7 +9,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from avoidlang.analysis.fitting.estimation.space import Floats, spread
+from avoidlang.analysis.arrays import Floats
+from avoidlang.analysis.fitting.estimation.space import spread
 
 MAX_WAVES = 24
 CANDIDATES = 1500
