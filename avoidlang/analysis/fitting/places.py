@@ -7,7 +7,7 @@ import polars as pl
 
 from avoidlang.analysis.arrays import Ints
 from avoidlang.analysis.fitting.data.sheet import Sheet
-from avoidlang.analysis.fitting.data.subjects import NUMBER
+from avoidlang.analysis.fitting.data.subjects import NUMBER, PLACE
 from avoidlang.protocol.model import Cell, Protocol
 from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.size import stage_size, typical_draw
@@ -40,19 +40,23 @@ def locate(sheet: Sheet, protocol: Protocol, cell: Cell, trials: pl.DataFrame) -
     plan, numbers = _plan(protocol, cell), pl.col("session", "trial", "phase_trial")
     from_zero = (numbers.min().over("subject").eq_missing(0)).all()
     trials = trials.with_columns(numbers + from_zero)
-    trials = trials.with_columns(phase=_phases(sheet, plan, trials))
-    recorded, located = trials["phase"].unique().to_list(), []
-    for rows in trials.partition_by("phase"):
-        phase, nothing = rows["phase"][0], pl.lit(-1, pl.Int64)
+    trials = trials.with_columns(phase=_phases(sheet, plan, trials).astype(np.int32))
+    recorded, phase = trials["phase"].unique().to_list(), pl.col("phase")
+    counting_on, before = [], {}
+    for (number,), rows in trials.select(PLACE).group_by("phase"):
         if rows["session"][0] is None or rows["trial"][0] is None or _counts_on(rows):
-            through = _within_phase(
-                rows["phase_trial"].fill_null(rows["trial"]), plan.trials, phase, recorded
+            counting_on.append(number)
+            before[number] = _before(
+                rows["phase_trial"].fill_null(rows["trial"]), plan.trials, number, recorded
             )
-            located.append(rows.with_columns(session=nothing, trial=nothing, phase_trial=through))
         else:
-            session = _within_phase(rows["session"], plan.sessions, phase, recorded)
-            located.append(rows.with_columns(session=session, phase_trial=nothing))
-    return pl.concat(located)
+            before[number] = _before(rows["session"], plan.sessions, number, recorded)
+    through, earlier = pl.when(phase.is_in(counting_on)), phase.replace_strict(before, return_dtype=pl.Int32)
+    return trials.with_columns(
+        session=through.then(-1).otherwise(pl.col("session") - earlier),
+        trial=through.then(-1).otherwise("trial"),
+        phase_trial=through.then(pl.coalesce("phase_trial", "trial") - earlier).otherwise(-1),
+    )
 
 
 def _counts_on(rows: pl.DataFrame) -> bool:
@@ -61,12 +65,10 @@ def _counts_on(rows: pl.DataFrame) -> bool:
     return all(trial > 1 for _, trial in later) if later else first > 1 and session != 1
 
 
-def _within_phase(numbers: pl.Series, planned: Ints, phase: int, recorded: list[int]) -> pl.Series:
-    """Numbers may run on from all the earlier phases, or from those that were recorded."""
-    for before in (planned[:phase].sum(), sum(planned[earlier] for earlier in recorded if earlier < phase)):
-        if numbers.min() == before + 1 and numbers.max() > planned[phase]:
-            return numbers - int(before)
-    return numbers
+def _before(numbers: pl.Series, planned: Ints, phase: int, recorded: list[int]) -> int:
+    """What to take off numbers that run on from all the earlier phases, or from those that were recorded."""
+    runs_on = (planned[:phase].sum(), sum(planned[earlier] for earlier in recorded if earlier < phase))
+    return next((int(n) for n in runs_on if numbers.min() == n + 1 and numbers.max() > planned[phase]), 0)
 
 
 def _phases(sheet: Sheet, plan: _Plan, trials: pl.DataFrame) -> Ints:

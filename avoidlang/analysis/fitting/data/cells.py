@@ -74,7 +74,7 @@ def whole(text: str) -> int:
     if _THOUSANDS_OR_DECIMAL.fullmatch(text) and not text.endswith("000"):
         return int(re.sub("[.,]", "", text))  # a whole number has no decimals to confuse this with
     value = number(text)
-    if not 0 <= value < 2**31 or value != int(value):
+    if not 0 <= value < 10**9 or value != int(value):
         raise ValueError(f"`{text}` is not a whole number of 0 or more", "Correct the cell.")
     return int(value)
 

@@ -1,10 +1,9 @@
 """A table of text with numbered rows. Files repeat a few texts many times, so each is kept and read once."""
 
 from array import array
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -84,14 +83,15 @@ class Sheet:
 
 def sheet_of(file: Path, rows: Iterable[tuple[int, Sequence[str]]], name: str = "") -> Sheet:
     """From numbered rows, without the spaces around their cells."""
-    written: dict[str, int] = defaultdict(count().__next__)
-    cells, numbers, widths = array("i"), array("q"), array("q")
+    places = {"": 0}
+    code_of = cache(lambda text: places.setdefault(text.strip(), len(places)))
+    codes, numbers, widths = array("i"), array("q"), array("q")
     for number, texts in rows:
         if "".join(texts).strip():
-            cells.extend(map(written.__getitem__, texts))
+            codes.extend(map(code_of, texts))
             numbers.append(number)
             widths.append(len(texts))
-    stripped = {"": 0}
-    codes = np.array([stripped.setdefault(text.strip(), len(stripped)) for text in written], np.int32)
-    sizes = np.array(widths)
-    return Sheet(file, name, list(stripped), codes[cells], np.array(numbers), sizes.cumsum() - sizes, sizes)
+    sizes = np.asarray(widths)
+    return Sheet(
+        file, name, list(places), np.asarray(codes), np.asarray(numbers), sizes.cumsum() - sizes, sizes
+    )

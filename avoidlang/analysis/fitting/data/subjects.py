@@ -29,7 +29,8 @@ def gather(sheet: Sheet, trials: pl.DataFrame, roles: frozenset[str]) -> tuple[p
     trials = _fill_down(sheet, trials, [role for role in ("phase", "session", "subject") if role in roles])
     if trials.select(NUMBER).item(0, 0) is None:
         trials = trials.with_columns(trial=pl.int_range(1, pl.len() + 1).over("subject", "phase", "session"))
-    if trials.select("subject", *PLACE).is_duplicated().any():
+    # Hashes take far less memory than rows, and two that are equal by chance only cost a closer look.
+    if trials.select("subject", *PLACE).hash_rows().n_unique() < len(trials):
         trials = _part_namesakes(trials)
         _refuse_repeats(sheet, trials, "subject" in roles)
     subjects = _subjects(trials)

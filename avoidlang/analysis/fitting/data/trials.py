@@ -13,8 +13,9 @@ from avoidlang.analysis.fitting.data.table import Part
 
 # `outcomes` is a mask of those that the row allows, with bit 0 for unscored. Times are in seconds.
 COLUMNS: dict[str, type[pl.DataType]] = {
-    **dict.fromkeys(["subject", "phase", "trial_type"], pl.String),
-    **dict.fromkeys(["session", "trial", "phase_trial", "outcomes"], pl.Int64),
+    **dict.fromkeys(["subject", "phase", "trial_type"], pl.Categorical),
+    **dict.fromkeys(["session", "trial", "phase_trial"], pl.Int32),
+    "outcomes": pl.Int64,
     **dict.fromkeys(["latency", "duration"], pl.Float64),
 }
 # Further columns have users' names after these. A label is a column that the protocol does not know.
@@ -58,7 +59,7 @@ class Parser:
             self.blank = blank or ("unscored" if vocabulary.may_go_unscored else "missing")
 
     def trials(self, part: Part) -> pl.DataFrame:
-        rows, found = part.rows, {"row": pl.Series(part.rows.numbers)}
+        rows, found = part.rows, {"row": pl.Series(part.rows.numbers, dtype=pl.Int32)}
         allowed = np.full(len(rows), self.any_outcome)
         for role, column in part.columns.items():
             name, kind, reader = self._reader(role, column.unit)
@@ -83,9 +84,9 @@ class Parser:
             allowed[empty] = self._meaning_of_empty(part, int(rows.numbers[empty.argmax()]))
         found["outcomes"] = pl.Series(allowed).replace(self.any_outcome, None)
         for column in self.labels:
-            found[LABEL + column.header] = rows.read(column.index, lambda text: text or None, pl.String)
+            found[LABEL + column.header] = rows.read(column.index, lambda text: text or None, pl.Categorical)
         if part.trial is not None:
-            found["trial"] = pl.Series(np.full(len(rows), part.trial))
+            found["trial"] = pl.Series(np.full(len(rows), part.trial, np.int32))
         absent = (pl.lit(None, kind).alias(name) for name, kind in COLUMNS.items() if name not in found)
         return pl.DataFrame(found).with_columns(absent)
 
@@ -96,18 +97,18 @@ class Parser:
             return "outcomes", pl.Int64, self._named_outcome
         if role in ("phase", "trial_type"):
             names = words.phases if role == "phase" else words.trial_types
-            return role, pl.String, partial(one_of, names, role.replace("_", " "), self.recode)
+            return role, pl.Categorical, partial(one_of, names, role.replace("_", " "), self.recode)
         if role in words.levels:
-            return LEVEL + role, pl.String, partial(one_of, words.levels[role], role, self.recode)
+            return LEVEL + role, pl.Categorical, partial(one_of, words.levels[role], role, self.recode)
         if role in words.outcomes:
             bit = outcome_bit(words.outcomes, role)
             return "outcomes", pl.Int64, lambda text: bit if cells.flag(text) else self.any_outcome ^ bit
         if role in words.counts:
-            return COUNT + role, pl.Int64, _count
+            return COUNT + role, pl.Int32, _count
         if role in words.others:
-            return LEVEL + role, pl.String, cells.tidy
+            return LEVEL + role, pl.Categorical, cells.tidy
         if role == "subject":
-            return role, pl.String, lambda text: cells.tidy(text) or None
+            return role, pl.Categorical, lambda text: cells.tidy(text) or None
         return role, COLUMNS[role], partial(cells.seconds, unit=unit) if role in TIMES else cells.ordinal
 
     def _named_outcome(self, text: str) -> int:
