@@ -76,10 +76,13 @@ class Judgement:
 
 
 class Evidence:
-    """The scores of some experiments, as [score, experiment, group, position]."""
+    """The scores of some experiments, as [score, experiment, group, position].
+
+    `extras` has the values that each experiment lays over the protocol's, if they differ.
+    """
 
     def __init__(
-        self, protocol: Protocol, scores: Sequence[Score], values: Floats, extra: Bindings | None = None
+        self, protocol: Protocol, scores: Sequence[Score], values: Floats, extras: Sequence[Bindings] = ({},)
     ) -> None:
         self.experiments, self.subjects = values.shape[1], values.shape[3]
         self.sample = _sample(protocol, self.subjects)
@@ -89,7 +92,7 @@ class Evidence:
             )
             for score, own in zip(scores, values, strict=True)
         }
-        self._scope = Scope(protocol, protocol.cells[0], extra=extra)
+        self._scopes = [Scope(protocol, protocol.cells[0], extra=extra) for extra in extras]
 
     def verdicts(self, claim: Claim, standard: Standard) -> Floats:
         """For each experiment: 1 if the claim holds by this standard, −1 if it fails, and otherwise 0."""
@@ -118,18 +121,25 @@ class Evidence:
             return [(tolerance[0] - (left - right), 1), (tolerance[0] + (left - right), 1)]
         return [(left - right if ">" in comparison.op else right - left, 1 if "=" in comparison.op else -1)]
 
-    def _comparison(self, comparison: Expr) -> Comparison:
+    def sides(self, comparison: Expr) -> list[Floats]:
+        """For each experiment: the left side and its standard error, the same of the right, and any tolerance."""
         assert isinstance(comparison, Apply)
         left, right, *tolerance = map(self.estimate, comparison.args)
-        left_se, right_se = (float(side.error(self.sample)[0][0]) for side in (left, right))
+        found = [own for side in (left, right) for own in (side.value, side.error(self.sample)[0])]
+        found.append(tolerance[0].value if tolerance else np.full(1, np.nan))
+        return [np.broadcast_to(own, self.experiments) for own in found]
+
+    def _comparison(self, comparison: Expr) -> Comparison:
+        assert isinstance(comparison, Apply)
+        left, left_se, right, right_se, tolerance = (float(own[0]) for own in self.sides(comparison))
         return Comparison(
             text=comparison_text(comparison),
             relation=comparison.op,
-            left=float(left.value[0]),
+            left=left,
             left_se=left_se,
-            right=float(right.value[0]),
+            right=right,
             right_se=right_se,
-            tolerance=float(tolerance[0].value[0]) if tolerance else None,
+            tolerance=tolerance if comparison.op == "within" else None,
             unit=comparison.args[0].type.unit,
         )
 
@@ -138,7 +148,7 @@ class Evidence:
             return Estimate.of(self.means[expr.name, expr.selection])
         if isinstance(expr, Apply) and expr.op in _ARITHMETIC:
             return _ARITHMETIC[expr.op](*map(self.estimate, expr.args))
-        return Estimate.of(float(self._scope.value(expr)))
+        return Estimate(np.array([scope.value(expr) for scope in self._scopes], np.float64))
 
 
 def _sample(protocol: Protocol, subjects: int) -> Sample:

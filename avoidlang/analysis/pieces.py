@@ -6,9 +6,8 @@ from functools import lru_cache
 from avoidlang.engine.simulation import Batch, Simulation
 from avoidlang.protocol.expressions import Expr
 from avoidlang.protocol.model import Bindings, Protocol
-from avoidlang.protocol.scope import Scope
-from avoidlang.protocol.size import Size, stage_size, typical_draw
-from avoidlang.results.tables import Tables, tabulate
+from avoidlang.protocol.size import Size, set_size
+from avoidlang.results.tables import Stretches, Tables, tabulate
 
 # About a second's work: little is lost to an interruption, and little to setting up.
 _PIECE_STEPS = 20_000_000
@@ -16,7 +15,7 @@ _BATCH_ROWS = 250_000
 
 
 def size_of_set(protocol: Protocol, extra: Bindings | None = None) -> Size:
-    """The work of one subject in each group."""
+    """The work of one subject in each group. The learner's settings do not affect it."""
     return _size(
         protocol, tuple(item for item in (extra or {}).items() if not item[0].startswith("learner."))
     )
@@ -24,12 +23,7 @@ def size_of_set(protocol: Protocol, extra: Bindings | None = None) -> Size:
 
 @lru_cache(maxsize=64)
 def _size(protocol: Protocol, changes: tuple[tuple[str, Expr], ...]) -> Size:
-    extra = dict(changes)
-    cells = [cell for cell in protocol.cells if cell.turn == 0]
-    scopes = (
-        Scope(protocol, cell, stage, extra, typical_draw) for cell in cells for stage in protocol.stages
-    )
-    return sum(map(stage_size, scopes), Size())
+    return set_size(protocol, dict(changes))
 
 
 def subjects_per_piece(protocol: Protocol, extra: Bindings | None = None) -> int:
@@ -39,11 +33,16 @@ def subjects_per_piece(protocol: Protocol, extra: Bindings | None = None) -> int
     return max(1, int(min(_PIECE_STEPS / (size.steps + 1), _BATCH_ROWS / (rows + 1))))
 
 
-def tables_by_batch(simulation: Simulation, positions: range) -> Iterator[tuple[Tables, range]]:
+def tables_by_batch(
+    simulation: Simulation, positions: range, only: Stretches | None = None
+) -> Iterator[tuple[Tables, range]]:
     """Run these positions of every group on this thread. Gives tables, and the subjects in them."""
     most = subjects_per_piece(simulation.protocol, simulation.extra)
     for group in range(simulation.groups):
         for first in range(0, len(positions), most):
             own = positions[first : first + most]
             start = group * simulation.subjects + own.start + 1
-            yield tabulate(simulation, simulation.run(Batch(group, own))), range(start, start + len(own))
+            yield (
+                tabulate(simulation, simulation.run(Batch(group, own)), only),
+                range(start, start + len(own)),
+            )

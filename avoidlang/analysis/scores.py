@@ -1,14 +1,16 @@
 """Each subject's score on a selection such as `avoidance[training, trials 41-50, female]`."""
 
+import sys
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 import polars as pl
 
 from avoidlang.analysis.arrays import Floats, Ints, means_by
+from avoidlang.protocol.claims import TRIALS
 from avoidlang.protocol.expressions import Expr, Mean, Selection
 from avoidlang.protocol.model import Claim, Protocol
-from avoidlang.results.tables import Tables, measure_values
+from avoidlang.results.tables import Stretches, Tables, measure_values
 
 Score = tuple[str, Selection]  # a measure, and the rows to average it over
 
@@ -31,14 +33,27 @@ def score_subjects(protocol: Protocol, scores: Sequence[Score], tables: Tables, 
     """[score, subject]: the mean over its selected trials or, if they give no value, sessions; else NaN."""
     found = np.full((len(scores), len(subjects)), np.nan)
     for row, (measure, selection) in zip(found, scores, strict=True):
-        for rows, per_trial in ((tables.trials, True), (tables.sessions, False)):
+        for per_trial in (False,) if measure == TRIALS else (True, False):
+            rows = tables.trials if per_trial else tables.sessions
             chosen = _selected(rows, selection)
             place = rows["subject"].to_numpy()[chosen] - subjects.start
             values = measure_values(protocol, measure, per_trial, rows, chosen)
+            if measure == TRIALS:
+                values = np.bincount(place, values)[place]
             np.copyto(row, means_by(place, values, len(row)), where=np.isnan(row))
             if selection.trials or selection.trial_types or not np.isnan(row).any():
                 break
     return found
+
+
+def trials_in(protocol: Protocol, scores: Iterable[Score]) -> Stretches:
+    """The trials that these scores may select. Leaving the rest out of the tables saves most of their cost."""
+    chosen = [selection for measure, selection in scores if measure != TRIALS]
+    stretches = []
+    for name in (stage.phase.name for stage in protocol.stages):
+        ranges = [s.trials or (1, sys.maxsize // 2) for s in chosen if name in (s.phases or (name,))]
+        stretches.append((min(r[0] for r in ranges), max(r[1] for r in ranges)) if ranges else (1, 0))
+    return np.array(stretches)
 
 
 def _selected(rows: pl.DataFrame, selection: Selection) -> Ints:

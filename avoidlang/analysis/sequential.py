@@ -9,10 +9,11 @@ import polars as pl
 
 from avoidlang.analysis.arrays import Floats
 from avoidlang.analysis.claims import Evidence, Judgement, claims_table
-from avoidlang.analysis.scores import Score, groups_in, score_subjects, scores_in, subjects_in
+from avoidlang.analysis.scores import Score, groups_in, score_subjects, scores_in, subjects_in, trials_in
 from avoidlang.analysis.standards import MOST_SUBJECTS, looks
 from avoidlang.engine.simulation import Lives, Simulation
 from avoidlang.protocol.model import Claim, Protocol
+from avoidlang.protocol.size import limit_run, set_size
 from avoidlang.results.tables import tabulate
 
 
@@ -44,6 +45,7 @@ def judge_claims(
     for look in looks(most, simulation.turns):
         if not waiting:
             break
+        limit_run(set_size(protocol) * look.subjects, "Lower `--max-subjects`.")
         needed = scores_in(waiting)
         rows, groups = [scores.index(score) for score in needed], groups_in(protocol, needed)
         simulation.phases = _phases_for(protocol, needed)
@@ -63,7 +65,7 @@ def judge_claims(
 
 
 def _score(simulation: Simulation, scores: Sequence[Score], batch: list[Lives]) -> tuple[range, Floats]:
-    tables = tabulate(simulation, batch)
+    tables = tabulate(simulation, batch, trials_in(simulation.protocol, scores))
     return subjects_in(tables), score_subjects(simulation.protocol, scores, tables, subjects_in(tables))
 
 

@@ -16,6 +16,8 @@ from avoidlang.syntax.document import Mapping, Text, words
 from avoidlang.syntax.sentences import Phrase, parse
 
 _COLUMNS = frozenset({"columns"})
+# How many trials a subject had in all. In a phase with `until`, that is its trials to criterion.
+TRIALS = "trials"
 
 
 def read_measures(names: Names, section: Mapping) -> dict[str, Expr]:
@@ -83,7 +85,9 @@ class _Selector:
 
     def mean(self, phrase: Phrase) -> Expr:
         name, *selectors = phrase.parts or (phrase,)
-        column = Reader(self.binder.names, "claims", "a claim", _COLUMNS).read(name)
+        counting = name.text == TRIALS
+        reader = Reader(self.binder.names, "claims", "a claim", _COLUMNS)
+        column = Column(t.NUMBER, name.span, (), TRIALS) if counting else reader.read(name)
         if not isinstance(column, Column):
             raise unknown_column(self.binder.names, name)
         selection, chosen = Selection(), dict[str, tuple[str, ...]]()
@@ -96,6 +100,9 @@ class _Selector:
         selection = replace(
             selection, phases=chosen.pop("phase", ()), trial_types=chosen.pop("trial_type", ())
         )
+        if counting and (selection.trials or selection.trial_types):
+            remedy = "Select by phase, level or session. A kind of trial can `count` itself."
+            raise mistake("`trials` counts all the trials of a session", phrase.span, remedy)
         return Mean(
             column.type, phrase.span, (), column.name, replace(selection, levels=tuple(chosen.items()))
         )

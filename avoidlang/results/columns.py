@@ -19,13 +19,12 @@ def column_name(name: str) -> str:
 
 def labelled(name: str, labels: Sequence[str], codes: NDArray[Any]) -> pl.Series:
     """The label at each position, in declared order; empty for -1."""
-    if len(codes) and 0 <= codes.min() == codes.max():
-        return _levels(tuple(labels)).new_from_index(int(codes[0]) + 1, len(codes)).alias(name)
-    if len(codes) and codes.min() >= 0 and len(set(labels)) == len(labels):
-        return (
-            _levels(tuple(labels))[1:].gather(codes.astype(np.uint32)).alias(name)
-        )  # twice as fast with no null
-    return _levels(tuple(labels)).gather((codes + 1).astype(np.uint32)).alias(name)
+    levels, least = _levels(tuple(labels)), codes.min(initial=len(labels))
+    if least == codes.max(initial=-1) >= 0:
+        return levels.new_from_index(int(least) + 1, len(codes)).alias(name)
+    # Indexing is several times as fast as `gather`, and twice as fast again with no null among the levels.
+    levels, places = (levels[1:], codes) if least >= 0 else (levels, codes + 1)
+    return pl.Series(name, levels[places.astype(np.uint32)])
 
 
 @lru_cache(maxsize=256)

@@ -1,6 +1,6 @@
 """The trials and sessions tables."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -18,6 +18,9 @@ from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.scope import OPERATIONS, Scope
 from avoidlang.results.columns import column_name, labelled, seconds, who_and_when
 from avoidlang.results.events import event_table
+
+# For each stage, a first and a last trial, counted through the phase.
+Stretches = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -37,8 +40,9 @@ def join(parts: Sequence[Tables]) -> Tables:
     return Tables(**{name: pl.concat([part.named[name] for part in parts]) for name in parts[0].named})
 
 
-def tabulate(simulation: Simulation, batch: list[Lives]) -> Tables:
-    parts = [_Tabulator(simulation, lives).tables() for lives in batch]
+def tabulate(simulation: Simulation, batch: list[Lives], only: Stretches | None = None) -> Tables:
+    """`only` leaves other trials out of the trials table."""
+    parts = [_Tabulator(simulation, lives).tables(only) for lives in batch]
     if len(parts) == 1:
         return parts[0]
     return Tables(
@@ -64,27 +68,40 @@ class _Tabulator:
         self.protocol: Protocol = simulation.protocol
         self.session = dict(zip(SESSION_COLUMNS, lives.sessions.T, strict=False))
 
-    def tables(self) -> Tables:
+    @np.errstate(all="ignore")
+    def tables(self, only: Stretches | None) -> Tables:
         lives, session = self.lives, self.session
         front = who_and_when(self.protocol, lives, session["subject"], session["stage"], session["session"])
-        # Each trial's session, as a row of the sessions table.
-        owner = np.repeat(np.arange(len(lives.sessions), dtype=np.uint32), session["trials"])
-        trials = self._finish(self._trials(front[owner]), lambda values: values[owner], per_trial=True)
-        sessions = self._finish(self._sessions(front, owner), lambda values: values, per_trial=False)
+        rows, counts = (slice(None), session["trials"]) if only is None else self._within(only)
+        owner = _owners(counts)
+        trials = self._finish(self._trials(front[owner], rows), owner)
         noted = self.simulation.detail >= events.BEHAVIOUR
-        return Tables(trials, sessions, event_table(self.simulation.program, lives) if noted else None)
+        return Tables(
+            trials,
+            self._finish(self._sessions(front), None),
+            event_table(self.simulation.program, lives) if noted else None,
+        )
 
-    def _counts(self, columns: NDArray[Any]) -> list[pl.Series]:
+    def _within(self, stretches: Stretches) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The rows of those trials, and how many each session has."""
+        counts, (first, last) = self.session["trials"], stretches[self.session["stage"]].T
+        starts, earlier = np.cumsum(counts) - counts, np.zeros_like(counts)
+        earlier[counts > 0] = self.lives.trials[TRIAL_COLUMNS.index("phase_trial"), starts[counts > 0]] - 1
+        skipped = (first - 1 - earlier).clip(0, counts)
+        kept = (last - earlier).clip(skipped, counts) - skipped
+        return np.repeat(starts + skipped - (np.cumsum(kept) - kept), kept) + np.arange(kept.sum()), kept
+
+    def _counts(self, columns: Iterable[NDArray[Any]]) -> list[pl.Series]:
         named = zip(self.simulation.program.tallies, columns, strict=True)
         other = len(self.protocol.responses)
         return [pl.Series(name, column) for number, (name, column) in enumerate(named) if number != other]
 
-    def _trials(self, front: pl.DataFrame) -> pl.DataFrame:
+    def _trials(self, front: pl.DataFrame, rows: NDArray[np.int64] | slice) -> pl.DataFrame:
         protocol, lives = self.protocol, self.lives
-        trial, phase_trial, kind, outcome, latency, duration = lives.trials[: len(TRIAL_COLUMNS)]
+        trial, phase_trial, kind, outcome, latency, duration, *tallies = (own[rows] for own in lives.trials)
         outcomes = labelled("outcome", protocol.outcomes, outcome)
         timed = pl.Series("latency_s", seconds(latency, lives.step))
-        records = zip(protocol.records, lives.trial_records.T, strict=True)
+        records = zip(protocol.records, lives.trial_records[rows].T, strict=True)
         columns = (
             pl.Series("trial", trial),
             pl.Series("phase_trial", phase_trial),
@@ -94,48 +111,44 @@ class _Tabulator:
             if outcomes.has_nulls()
             else timed,
             pl.Series("duration_s", seconds(duration, lives.step)),
-            *self._counts(lives.trials[len(TRIAL_COLUMNS) :]),
+            *self._counts(tallies),
             *(_finite(name, values) for name, values in records),
         )
         return front.hstack(list(columns))
 
-    def _sessions(self, front: pl.DataFrame, owner: NDArray[np.uint32]) -> pl.DataFrame:
+    def _sessions(self, front: pl.DataFrame) -> pl.DataFrame:
         protocol, lives, session = self.protocol, self.lives, self.session
         outcomes, tallies = np.split(lives.sessions.T[len(SESSION_COLUMNS) :], [len(protocol.outcomes)])
-        with np.errstate(all="ignore"):
-            columns = [
-                _finite(name, n / session["trials"])
-                for name, n in zip(protocol.outcomes, outcomes, strict=True)
-            ]
-            columns.append(_finite("latency_s", seconds(session["latency"], lives.step) / session["scored"]))
-            columns += self._counts(tallies)
-            for name, each, own in zip(
-                protocol.records, lives.trial_records.T, lives.session_records.T, strict=True
-            ):
-                known = np.isfinite(each)
-                count, total = (
-                    np.bincount(owner[known], weights, len(own)) for weights in (None, each[known])
-                )
-                columns.append(_finite(name, np.where(count > 0, total / count, own)))
+        columns = [
+            _finite(name, n / session["trials"]) for name, n in zip(protocol.outcomes, outcomes, strict=True)
+        ]
+        columns.append(_finite("latency_s", seconds(session["latency"], lives.step) / session["scored"]))
+        columns += self._counts(tallies)
+        for name, each, own in zip(
+            protocol.records, lives.trial_records.T, lives.session_records.T, strict=True
+        ):
+            known, owner = np.isfinite(each), _owners(session["trials"])
+            count, total = (np.bincount(owner[known], weights, len(own)) for weights in (None, each[known]))
+            columns.append(_finite(name, np.where(count > 0, total / count, own)))
         duration = pl.Series("duration_s", seconds(session["duration"], lives.step))
         return front.hstack([pl.Series("trials", session["trials"]), duration, *columns])
 
-    def _finish(self, frame: pl.DataFrame, spread: Callable[[Any], Any], per_trial: bool) -> pl.DataFrame:
-        """Add the measures, and the values drawn for each subject."""
+    def _finish(self, frame: pl.DataFrame, owner: NDArray[np.uint32] | None) -> pl.DataFrame:
+        """Add the measures, and the values drawn for each subject. The sessions table has no `owner`."""
         for name, expr in self.protocol.measures.items():
-            frame = frame.with_columns(self._formula(expr, frame, spread, per_trial).alias(name))
+            frame = frame.with_columns(self._formula(expr, frame, owner).alias(name))
         for name in drawn_bindings(self.simulation):
-            values = spread(self._by_session(lambda scope: scope[name] if name in scope.bindings else np.nan))  # noqa: B023
-            frame = frame.with_columns(self._drawn(name, values))
+            values = [scope[name] if name in scope.bindings else np.nan for scope in self._scopes]
+            frame = frame.with_columns(self._drawn(name, self._spread(values, owner)))
         return frame
 
-    def _formula(self, expr: Expr, frame: pl.DataFrame, spread: Callable[[Any], Any], per_trial: bool) -> Any:
+    def _formula(self, expr: Expr, frame: pl.DataFrame, owner: NDArray[np.uint32] | None) -> Any:
         if self.protocol.is_fixed(expr):
-            return pl.lit(pl.Series(spread(self._by_session(lambda scope: scope.value(expr)))))
+            return pl.lit(pl.Series(self._spread([scope.value(expr) for scope in self._scopes], owner)))
         if isinstance(expr, Column):
-            return measure_column(self.protocol, expr.name, per_trial)
+            return measure_column(self.protocol, expr.name, per_trial=owner is not None)
         assert isinstance(expr, Apply)
-        args = [self._formula(arg, frame, spread, per_trial) for arg in expr.args]
+        args = [self._formula(arg, frame, owner) for arg in expr.args]
         horizontal = {"min": pl.min_horizontal, "max": pl.max_horizontal}.get(expr.op)
         found = (
             pl.when(pl.all_horizontal(a.is_not_null() for a in args)).then(horizontal(args))
@@ -169,13 +182,16 @@ class _Tabulator:
             for stage in self.protocol.stages
         ]
 
-    def _by_session(self, find: Callable[[Scope], Any]) -> NDArray[np.float64]:
-        with np.errstate(all="ignore"):
-            values = np.array(
-                [np.broadcast_to(find(scope), len(self.lives.keys)) for scope in self._scopes], np.float64
-            )
+    def _spread(self, by_stage: list[Any], owner: NDArray[np.uint32] | None) -> NDArray[np.float64]:
+        """A value for each row, from each stage's one value or its value for each subject."""
+        values = np.array([np.broadcast_to(own, len(self.lives.keys)) for own in by_stage], np.float64)
         found: NDArray[np.float64] = values[self.session["stage"], self.session["subject"]]
-        return found
+        return found if owner is None else found[owner]
+
+
+def _owners(counts: NDArray[np.int64]) -> NDArray[np.uint32]:
+    """Each trial's session, as a row of the sessions table."""
+    return np.repeat(np.arange(len(counts), dtype=np.uint32), counts)
 
 
 def measure_column(protocol: Protocol, name: str, per_trial: bool) -> pl.Expr:

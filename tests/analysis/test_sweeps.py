@@ -230,3 +230,17 @@ def test_every_shape_of_sweep_is_drawn(vary, sobol, tmp_path):
     assert html.count("<svg") == 2 + (len(vary) > 1)
     assert "Sweep: &lt;script&gt;" in html
     assert "&lt;b&gt;Higher" in html
+
+
+def test_a_sweep_past_the_limits_of_a_run_is_refused_before_any_work():
+    with pytest.raises(InputError, match="all the subjects together"):
+        avoidlang.sweep("shuttle_box", {"actor_rate": "0.1 to 0.2 in 100"}, subjects=100_000)
+    with pytest.raises(InputError, match=r"each subject would have .* \(at rest = 90000 day\)"):
+        avoidlang.sweep("safety_signal", {"rest": "1, 90000 day"})
+
+
+def test_a_number_in_a_claim_follows_each_point(tmp_path):
+    path = normal(tmp_path, "expect:\n  Near: y[treated] == effect within 2 * noise")
+    claims = avoidlang.sweep(path, {"effect": "0 to 19 by 1", "noise": "0.5, 1"}).claims
+    assert claims["right"].to_list() == claims["effect"].to_list()
+    assert claims["tolerance"].to_list() == (2 * claims["noise"]).to_list()

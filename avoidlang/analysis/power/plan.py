@@ -8,6 +8,7 @@ from avoidlang.analysis.standards import ALPHA
 from avoidlang.analysis.statistics.design import measures_of
 from avoidlang.protocol import limits
 from avoidlang.protocol.model import Protocol
+from avoidlang.protocol.size import limit_run
 from avoidlang.syntax.diagnostics import mistake, suggest
 
 SIZES = (4, 6, 8, 10, 12, 16, 20, 24, 32, 40)
@@ -47,4 +48,5 @@ def plan_power(
     if (subjects := experiments * sizes[-1] * len(protocol.cells)) > (most := 10 * limits.SUBJECTS):
         cause = f"this needs {subjects:,} subjects in all, and the limit is {most:,}"
         raise mistake(cause, None, "Ask for fewer experiments, or smaller sizes.")
+    limit_run(size_of_set(protocol) * sizes[-1] * experiments, "Ask for fewer experiments, or smaller sizes.")
     return Plan(tuple(sizes), experiments, tuple(dict.fromkeys(measures or known[:1])), alpha)

@@ -7,11 +7,11 @@ import polars as pl
 
 from avoidlang.analysis.arrays import Floats
 from avoidlang.analysis.statistics.layout import Layout, lay_out
+from avoidlang.protocol.claims import TRIALS
 from avoidlang.protocol.model import Phase, Protocol
 from avoidlang.results.tables import Tables, measure_column
 
 TRIAL_TYPE = "trial_type"
-TRIALS = "trials"
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Running every point of a sweep, with one seed and one compiled protocol."""
 
+import math
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from avoidlang.analysis.arrays import Floats
-from avoidlang.analysis.journal import open_journal
-from avoidlang.analysis.pieces import subjects_per_piece, tables_by_batch
+from avoidlang.analysis.journal import Journal, open_journal
+from avoidlang.analysis.pieces import size_of_set, subjects_per_piece, tables_by_batch
 from avoidlang.analysis.sweeps.grid import ORIGIN, Grid, Point
 from avoidlang.analysis.sweeps.summary import Summariser
 from avoidlang.analysis.sweeps.tables import Sweep
@@ -19,8 +21,10 @@ from avoidlang.analysis.workers import Parcel, Progress, as_finished
 from avoidlang.engine.simulation import Simulation
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.overrides import read_overrides
+from avoidlang.protocol.size import Size, limit_run
 from avoidlang.syntax.diagnostics import InputError
 
+_GATHER_SECONDS = 0.25
 _summariser = lru_cache(maxsize=8)(Summariser)
 
 
@@ -36,37 +40,79 @@ def run_sweep(
 ) -> Sweep:
     """`progress` is told how many pieces are done, first of all those found in the `journal`."""
     summariser = _summariser(protocol, tuple(dict.fromkeys(measures)))
-    groups = len(summariser.groups)
     summariser.curves  # noqa: B018  (a bad measure is refused before any work)
     # A point's subjects are split into pieces, so that one large point also uses every worker.
-    splits = [_split(protocol, grid.point(point)) for point in range(len(grid))]
+    splits = _split(protocol, grid)
     with open_journal(journal) as kept:
-        saved = kept.read()
-        waiting = [
-            (point, positions)
-            for point, split in enumerate(splits)
-            for positions in split
-            if str(point) not in saved and _name(point, positions) not in saved
-        ]
-        left, total = Counter(point for point, _ in waiting), sum(map(len, splits))
+        tally = _Tally(summariser, grid, splits, kept)
+        waiting, total = tally.waiting(), sum(map(len, splits))
         report = progress or (lambda *_: None)
         report(total - len(waiting), total)
         work = partial(_run_piece, Parcel(protocol), summariser.asked)
         pieces = [(grid.point(point), positions) for point, positions in waiting]
-        for done, (index, values) in enumerate(as_finished(work, pieces, jobs=jobs, cluster=cluster), 1):
-            point, positions = waiting[index]
-            saved[name := _name(point, positions)] = values.tobytes()
-            left[point] -= 1
-            if not left[point]:
-                names = [_name(point, own) for own in splits[point]]
-                rows = [np.frombuffer(saved.pop(own)).reshape(len(values), groups, -1) for own in names]
-                extra = read_overrides(protocol, grid.point(point), ORIGIN)
-                saved[str(point)] = summariser.of_point(np.concatenate(rows, axis=2), extra).tobytes()
-                kept.write(str(point), saved[str(point)], replacing=names)
-            else:
-                kept.write(name, saved[name])
-            report(total - len(waiting) + done, total)
-    return Sweep(summariser, grid, np.array([np.frombuffer(saved[str(point)]) for point in range(len(grid))]))
+        try:
+            for done, (index, values) in enumerate(as_finished(work, pieces, jobs=jobs, cluster=cluster), 1):
+                tally.add(*waiting[index], values)
+                report(total - len(waiting) + done, total)
+        finally:
+            tally.summarise()
+    return Sweep(summariser, grid, tally.numbers())
+
+
+class _Tally:
+    """The finished work: each point's numbers or, until all of its pieces are in, those pieces."""
+
+    def __init__(
+        self, summariser: Summariser, grid: Grid, splits: list[list[range]], journal: Journal
+    ) -> None:
+        self._summariser, self._grid, self._splits, self._journal = summariser, grid, splits, journal
+        self._saved = journal.read()
+        self._left = Counter(point for point, _ in self.waiting())
+        self._whole: list[int] = []
+        self._summarised = -math.inf
+
+    def waiting(self) -> list[tuple[int, range]]:
+        return [
+            (point, positions)
+            for point, split in enumerate(self._splits)
+            for positions in split
+            if str(point) not in self._saved and _name(point, positions) not in self._saved
+        ]
+
+    def add(self, point: int, positions: range, values: Floats) -> None:
+        self._saved[name := _name(point, positions)] = values.tobytes()
+        self._left[point] -= 1
+        if self._left[point]:
+            self._journal.write(name, self._saved[name])
+        else:
+            self._whole.append(point)
+        # Many small points are summarised together at little more than the cost of one.
+        if time.monotonic() - self._summarised > _GATHER_SECONDS:
+            self.summarise()
+
+    def summarise(self) -> None:
+        points, self._whole, self._summarised = self._whole, [], time.monotonic()
+        if points:
+            protocol = self._summariser.protocol
+            extras = [read_overrides(protocol, self._grid.point(point), ORIGIN) for point in points]
+            found = self._summariser.of_points(
+                np.stack([self._joined(point) for point in points], axis=1), extras
+            )
+            for point, numbers in zip(points, found, strict=True):
+                self._saved[str(point)] = numbers.tobytes()
+                pieces = [_name(point, positions) for positions in self._splits[point]]
+                self._journal.write(str(point), self._saved[str(point)], replacing=pieces)
+
+    def _joined(self, point: int) -> Floats:
+        groups = self._summariser.protocol.groups
+        pieces = [
+            np.frombuffer(self._saved.pop(_name(point, positions))).reshape(-1, groups, len(positions))
+            for positions in self._splits[point]
+        ]
+        return np.concatenate(pieces, axis=2)
+
+    def numbers(self) -> Floats:
+        return np.array([np.frombuffer(self._saved[str(point)]) for point in range(len(self._grid))])
 
 
 def _name(point: int, positions: range) -> str:
@@ -82,10 +128,16 @@ def _naming(point: Point) -> Iterator[None]:
         raise InputError(*(replace(d, cause=f"{d.cause} (at {where})") for d in error.diagnostics)) from None
 
 
-def _split(protocol: Protocol, point: Point) -> list[range]:
-    with _naming(point):
-        size = subjects_per_piece(protocol, read_overrides(protocol, point, ORIGIN))
-    return [range(protocol.subjects)[first : first + size] for first in range(0, protocol.subjects, size)]
+def _split(protocol: Protocol, grid: Grid) -> list[list[range]]:
+    everyone, whole, splits = range(protocol.subjects), Size(), []
+    for point in map(grid.point, range(len(grid))):
+        with _naming(point):
+            extra = read_overrides(protocol, point, ORIGIN)
+            whole += size_of_set(protocol, extra) * len(everyone)
+            size = subjects_per_piece(protocol, extra)
+        limit_run(whole, "Use fewer values, or fewer subjects.")
+        splits.append([everyone[first : first + size] for first in everyone[::size]])
+    return splits
 
 
 def _run_piece(parcel: Parcel, measures: tuple[str, ...], piece: tuple[Point, range]) -> Floats:
@@ -94,6 +146,9 @@ def _run_piece(parcel: Parcel, measures: tuple[str, ...], piece: tuple[Point, ra
     summariser = _summariser(protocol, measures)
     with _naming(point):
         simulation = Simulation(protocol, read_overrides(protocol, point, ORIGIN))
-        rows = [summariser.of_subjects(*batch) for batch in tables_by_batch(simulation, positions)]
+        rows = [
+            summariser.of_subjects(*batch)
+            for batch in tables_by_batch(simulation, positions, summariser.trials)
+        ]
     joined = np.concatenate(rows, axis=1)
     return joined.reshape(len(joined), simulation.groups, len(positions))

@@ -8,14 +8,15 @@ import numpy as np
 
 from avoidlang.analysis.arrays import Floats, means_by
 from avoidlang.analysis.claims import Evidence
-from avoidlang.analysis.scores import Score, score_subjects, scores_of
+from avoidlang.analysis.scores import Score, score_subjects, scores_of, trials_in
 from avoidlang.analysis.standards import ALPHA, Standard
 from avoidlang.analysis.statistics.design import measures_of
 from avoidlang.analysis.statistics.layout import level_name
+from avoidlang.protocol.claims import comparisons
 from avoidlang.protocol.expressions import Expr
 from avoidlang.protocol.model import Bindings, Protocol
 from avoidlang.protocol.overrides import read_quantity
-from avoidlang.results.tables import Tables, measure_values
+from avoidlang.results.tables import Stretches, Tables, measure_values
 from avoidlang.syntax.diagnostics import mistake
 
 MEAN_NUMBERS = ("mean", "se", "subjects")
@@ -62,6 +63,10 @@ class Summariser:
         return scores_of([*(claim.test for claim in self.protocol.claims), *self.quantities.values()])
 
     @cached_property
+    def trials(self) -> Stretches:
+        return trials_in(self.protocol, self.scores)
+
+    @cached_property
     def groups(self) -> list[dict[str, str]]:
         protocol = self.protocol
         cells = (protocol.labels(cell) for cell in protocol.cells if cell.turn == 0)
@@ -103,29 +108,30 @@ class Summariser:
         scored = score_subjects(protocol, self.scores, tables, subjects)
         return np.concatenate([scored, np.reshape(means, (-1, len(subjects)))])
 
-    def of_point(self, values: Floats, extra: Bindings) -> Floats:
-        """From `values[row, group, position]`: `MEAN_NUMBERS` of each curve, then `CLAIM_NUMBERS` of each
-        comparison."""
-        scored, means = values[: len(self.scores), None], values[len(self.scores) :]
-        numbers: list[object] = []
+    def of_points(self, values: Floats, extras: Sequence[Bindings]) -> Floats:
+        """From `values[row, point, group, position]`, a row for each point: `MEAN_NUMBERS` of each curve, then
+        `CLAIM_NUMBERS` of each comparison."""
+        scored, means = values[: len(self.scores)], values[len(self.scores) :]
+        columns: list[Floats] = []
         for expr in self.quantities.values():
             for labels in self._split(expr):
                 inside = np.array([labels.items() <= group.items() for group in self.groups])
                 evidence = Evidence(
-                    self.protocol, self.scores, np.where(inside[:, None], scored, np.nan), extra
+                    self.protocol, self.scores, np.where(inside[:, None], scored, np.nan), extras
                 )
                 estimate = evidence.estimate(expr)
-                scorers = np.any([np.isfinite(mean.scores) for mean in estimate.slopes], axis=0).sum()
-                numbers += [estimate.value[0], estimate.error(evidence.sample)[0][0], scorers]
-        count = np.isfinite(means).sum(axis=2)
+                scorers = np.any([np.isfinite(mean.scores) for mean in estimate.slopes], axis=0).sum(axis=1)
+                columns += [estimate.value, estimate.error(evidence.sample)[0], scorers]
+        count = np.isfinite(means).sum(axis=3)
         with np.errstate(invalid="ignore", divide="ignore"):
-            mean = np.nansum(means, axis=2) / count
-            error = np.sqrt(np.nansum((means - mean[..., None]) ** 2, axis=2) / (count - 1) / count)
-        numbers += np.stack([mean, error, count], axis=2).ravel().tolist()
-        evidence = Evidence(self.protocol, self.scores, scored, extra)
+            mean = np.nansum(means, axis=3) / count
+            error = np.sqrt(np.nansum((means - mean[..., None]) ** 2, axis=3) / (count - 1) / count)
+        columns += list(np.stack([mean, error, count], axis=3).swapaxes(0, 1).reshape(len(extras), -1).T)
+        evidence = Evidence(self.protocol, self.scores, scored, extras)
         for claim in self.protocol.claims:
-            judged = evidence.judge(claim, Standard(ALPHA))
-            verdict = {"holds": 1, "undecided": 0, "fails": -1}[judged.verdict]
-            for c in judged.comparisons:
-                numbers += [c.left, c.left_se, c.right, c.right_se, c.tolerance, judged.means_agree, verdict]
-        return np.array(numbers, np.float64)
+            verdict, leaning = (evidence.verdicts(claim, how) for how in (Standard(ALPHA), Standard()))
+            agree = np.where(leaning == 0, np.nan, leaning > 0)
+            columns += [
+                own for part in comparisons(claim.test) for own in (*evidence.sides(part), agree, verdict)
+            ]
+        return np.array(columns, np.float64).reshape(len(columns), len(extras)).T

@@ -26,7 +26,7 @@ class Sweep:
 
     summariser: Summariser
     grid: Grid
-    numbers: Floats  # of each point, as `Summariser.of_point` gives them
+    numbers: Floats  # of each point, as `Summariser.of_points` gives them
 
     @property
     def protocol(self) -> Protocol:
