@@ -17,7 +17,7 @@ _DURATION, _TALLIES = TRIAL_COLUMNS.index("duration"), len(TRIAL_COLUMNS)
 _DEFENCE = 0.03
 
 
-@kernel
+@inline
 def compare_place(w: Native, row: Native) -> int:
     """Negative if the trial about to open comes before the row's, 0 if it is that one, else positive."""
     if w.phase != row.phase:
@@ -94,7 +94,7 @@ def has_more_to_say(w: Native, f: Native, row: Native) -> bool:
     return counted
 
 
-@kernel
+@inline
 def note_chance(w: Native, f: Native) -> None:
     """For a survey, which need not repeat a segment in which the apparatus drew nothing."""
     for stream in range(w.n_streams if f.mode == SURVEY else 0):

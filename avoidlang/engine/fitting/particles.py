@@ -29,7 +29,7 @@ def _fresh(f: Native) -> Any:
     return mix(f.stream)
 
 
-@kernel
+@inline
 def _reseed(w: Native, f: Native) -> None:
     """Give the apparatus new chance, or that which a survey found to give the row."""
     seed = np.uint64(observed_at(f, f.segment).seed) if f.mode == READ or f.mode == WRITE else _fresh(f)

@@ -12,10 +12,12 @@ from avoidlang.analysis.fitting.estimation.space import spread
 _STRIDE = 0.05  # the optimiser's unit, unless the peak is narrower
 _NUDGE = 1e-4  # over which the peak's curvature is measured
 _DIFFERENCE = 5e-8  # over which a slope is measured
+_SLOPE_ERROR = 3e-8  # of that slope over a stride, as a share of the height; no gentler one can be followed
 _APART = 0.15  # of two starts, for both to be climbed from
 _SAME_HILL = 0.02  # a climb that comes this near a higher peak would only find it again
 _LONGEST_PROBE = 0.25
 # Heights are log-likelihoods.
+_CLIFF, _DEEPEST = 10, 1e4  # a fall beyond the first is flattened, and none counts for more than the second
 _ROUGHLY, _FOR_A_PROFILE, _FINELY = 1e-4, 1e-3, 1e-9
 
 
@@ -90,7 +92,7 @@ class Landscape:
         def descent(steps: Floats) -> float:
             # Far below the start the fall is flattened, so that an impossible point only turns a step back.
             fall = base - self.height(placed(steps))
-            return fall if fall < 10 else 10 + 10 * float(np.log(min(fall, 1e4) / 10))
+            return fall if fall < _CLIFF else _CLIFF * (1 + float(np.log(min(fall, _DEEPEST) / _CLIFF)))
 
         def stop(intermediate_result: OptimizeResult) -> None:
             gains.append(-intermediate_result.fun)
@@ -105,13 +107,8 @@ class Landscape:
 
         gains = [0.0]
         limits = [(-start[axis] / stride, (1 - start[axis]) / stride) for axis in moving]
-        options = {
-            "ftol": 0,
-            "gtol": np.sqrt(tolerance),
-            "eps": _DIFFERENCE / stride,
-            "maxiter": 100,
-            "maxls": 10,
-        }
+        level = max(np.sqrt(tolerance), _SLOPE_ERROR * abs(base) * stride / _STRIDE)
+        options = {"ftol": 0, "gtol": level, "eps": _DIFFERENCE / stride, "maxiter": 100, "maxls": 10}
         found = minimize(
             descent, np.zeros(len(moving)), method="L-BFGS-B", bounds=limits, callback=stop, options=options
         )

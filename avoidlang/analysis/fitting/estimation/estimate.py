@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
@@ -15,6 +16,19 @@ LogLikelihood = Callable[[Floats], Floats]  # from the settings' values to one t
 DEPTH = float(ndtri(0.975))
 ENOUGH_SUBJECTS = 5  # to tell how much subjects disagree
 REPEATS = 8  # measurements of a noisy log-likelihood at the estimate
+
+
+class _Ridge(NamedTuple):
+    """An interval lies on a ridge if it has this share of the box, and holding the others narrows it so many times."""
+
+    width: float
+    narrowing: float
+
+
+_TRADES_OFF, _BARELY = (
+    _Ridge(0.05, 2.5),
+    _Ridge(0.15, 6),
+)  # for an interval with an open end, and for one without
 
 
 @dataclass(frozen=True)
@@ -126,7 +140,7 @@ class _Profile:
     def interval(self, space: Space, peak: Floats) -> Interval:
         free, ends = space.free[self.axis], self.ends
         width = (ends[1] - ends[0])[self.axis]
-        partner = self._partner(peak, 2.5) if width > 0.05 else None
+        partner = self._partner(peak, _TRADES_OFF.narrowing) if width > _TRADES_OFF.width else None
         # An end that is set only by where the partner's search stops is no end.
         walled = [
             partner is not None and any(space.soft[wall, partner] and end[partner] == wall for wall in (0, 1))
@@ -134,7 +148,7 @@ class _Profile:
         ]
         open_ = [own or other for own, other in zip(self.open, walled, strict=True)]
         if not any(open_):
-            partner = self._partner(peak, 6) if width > 0.15 else None
+            partner = self._partner(peak, _BARELY.narrowing) if width > _BARELY.width else None
         lower = free.low if open_[0] else float(space.values(ends[0])[self.axis])
         upper = free.high if open_[1] else float(space.values(ends[1])[self.axis])
         value = float(space.values(peak)[self.axis])
