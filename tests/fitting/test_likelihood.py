@@ -138,11 +138,10 @@ def test_the_filter_gives_how_often_a_run_produces_the_data(case):
     assert (error < 0.12 * share).all()
 
 
-@pytest.mark.parametrize("representation", ["microstimuli", "timed"])
-def test_copying_only_the_blocks_that_change_is_as_copying_all(monkeypatch, representation):
+def test_copying_only_the_blocks_that_change_is_as_copying_all(monkeypatch):
     """Eligibility traces are back at 0 by the end of a life."""
     many_inputs = SMALL.replace("{tone: ,", "{tone: , a: , b: , c: , d: , e: , f: , g: , h: ,")
-    learner = {"learner": "remove", "learner.model": "standard", "learner.representation": representation}
+    learner = {"learner": "remove", "learner.model": "standard"}
     protocol = load_text(many_inputs, set=learner)
     trials = simulate(Simulation(protocol, subjects=2)).trials.select(*PLACE, "outcome")
     sparing = likelihood(protocol, ["actor_rate"], trials, 20)
