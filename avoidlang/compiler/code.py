@@ -12,6 +12,8 @@ from avoidlang.protocol.bindings import RESPOND
 from avoidlang.protocol.expressions import TOLERANCE, Expr
 from avoidlang.protocol.model import Action, Protocol
 
+Row = dict[str, float]  # of a table in `layout`
+
 _TESTS = {
     "<": f"({{1}} - {{0}} > {TOLERANCE})",
     ">": f"({{0}} - {{1}} > {TOLERANCE})",
@@ -48,9 +50,9 @@ class Coder:
     pieces: list[list[str]] = field(default_factory=list)
     streams: dict[str, int] = field(default_factory=dict)
     checks: list[x.Bounded | x.Steps] = field(default_factory=list)
-    probes: list[tuple[int, ...]] = field(default_factory=list)
-    windows: list[tuple[int, ...]] = field(default_factory=list)
-    recents: list[tuple[int, ...]] = field(default_factory=list)
+    probes: list[Row] = field(default_factory=list)
+    windows: list[Row] = field(default_factory=list)
+    recents: list[Row] = field(default_factory=list)
     always: list[Expr] = field(default_factory=list)  # whose fixed parts every stage needs
     late: list[str] = field(default_factory=list)
     _lists: dict[str, int] = field(default_factory=dict)
@@ -176,15 +178,15 @@ class Coder:
         self.always.append(expr)
         match expr:
             case x.Probe():
-                self.probes.append((_PROBES[expr.kind], *map(self.slot, expr.args), self._late))
+                asked = zip(("response", "stimulus", "age"), map(self.slot, expr.args), strict=True)
+                self.probes.append({"kind": _PROBES[expr.kind], **dict(asked), "late": self._late})
                 return f"probe_at(w, {len(self.probes) - 1}).value"
             case x.LastTrials():
-                self.windows.append(
-                    (self.piece([f"return {self.number(expr.args[0])}"]), self.slot(expr.args[1]))
-                )
+                code = self.piece([f"return {self.number(expr.args[0])}"])
+                self.windows.append({"code": code, "size": self.slot(expr.args[1])})
                 return f"window_at(w, {len(self.windows) - 1}).mean"
             case x.Lately():
-                self.recents.append((self.tallies.index(expr.name), self.slot(expr.args[0])))
+                self.recents.append({"tally": self.tallies.index(expr.name), "size": self.slot(expr.args[0])})
                 return f"float(lately_at(w, {len(self.recents) - 1}).total)"
         raise TypeError(f"no code for {type(expr).__name__}")
 

@@ -1,16 +1,28 @@
 """The records and codes that the compiler writes and the engine reads.
 
-An *operand* is a slot of the numbers if it is 0 or more, and otherwise `~n` for piece n of the generated code.
+In each record, the fields after a blank line are the engine's own, for the subject being run.
 """
 
-from typing import Any
+import inspect
+from typing import Any, ClassVar
 
 import numpy as np
 
+# A slot of the numbers if it is 0 or more, and otherwise `~n` for piece n of the generated code.
+Operand = int
+# A bit for each stimulus and then each context, or for each response and then `other`.
+Mask = int
+Address = int
 
-def record(integers: str, floats: str = "") -> np.dtype[Any]:
-    fields = [(name, np.int64) for name in integers.split()] + [(name, np.float64) for name in floats.split()]
-    return np.dtype(fields, align=True)
+
+class Record:
+    """Its fields say how a row lies in memory. numpy makes the rows, and compiled code reads their fields."""
+
+    dtype: ClassVar[np.dtype[Any]]
+
+    def __init_subclass__(cls) -> None:
+        fields = inspect.get_annotations(cls).items()
+        cls.dtype = np.dtype([(name, np.int64 if kind is int else kind) for name, kind in fields], align=True)
 
 
 # Two slots that always hold 1 and -1, for a condition or a value that was left out.
@@ -32,25 +44,143 @@ PREDICTION, WEIGHT, PROBABILITY = range(3)
 # How a phase uses the tape of another subject's events.
 ALONE, FOLLOWS, BORROWS = range(3)
 
-# `shown` and `prevented` hold what needs no working out; the rest are entries. A `restless` state is
-# looked at on every step. `shared` means that it has rules on the trial's or the session's clock.
-STATE = record("shown prevented first_entry end_entry first_rule end_rule moments restless shared")
-# The fields after the bar in each comment are the engine's, for the subject being run.
-# kind, thing, condition, window | the window in steps
-ENTRY = record("kind thing condition start stop opens closes")
-# ..., its machine's first rule with the same trigger | when it is next due or the responses to go, the
-# response, the trial or session that `due` is for, and the pass through the rules in which it last struck
-RULE = record("trigger clock moment amount response code target first_alike due awaited epoch struck")
-PHASE = record(
-    "first_item first_run end_item first_stage levels order stream deck sessions gap condition until tape only"
-)
-ITEM = record("kind condition amount context until first_part end_part order stream")
-PART = record("count trial left")
-DRUG = record("ed50 max_effect hill half_life absorption", "dose unabsorbed level effect noted")
-GAIN = record("drug slot sign", "low high")
-# `late` is 0 or, for a reading that waits for the next step, where its row, context and prevented responses are.
-PROBE = record("kind response stimulus age late", "value")
-# The code for a trial's value and the slot of the window's size | a ring of values, and how many there have been
-WINDOW = record("code size ring filled", "mean")
-# A count and the slot of the window's size | a ring of (time, amount), its two ends, the count so far, its sum
-LATELY = record("tally size ring oldest newest seen total")
+
+class State(Record):
+    shown: Mask  # these two hold what needs no working out; the rest are entries
+    prevented: Mask
+    first_entry: int
+    end_entry: int
+    first_rule: int
+    end_rule: int
+    moments: int  # of all its rules
+    restless: int  # it must be looked at on every step
+    shared: int  # it has rules on the trial's or the session's clock
+
+
+class Entry(Record):
+    """Something that a state shows, prevents or pauses."""
+
+    kind: int
+    thing: Operand
+    condition: Operand
+    start: Operand
+    stop: Operand
+
+    opens: int  # `start` and `stop`, as drawn on entering the state
+    closes: int
+
+
+class Rule(Record):
+    trigger: int
+    clock: int
+    moment: int
+    amount: Operand  # the steps, or the number of responses
+    response: Operand
+    code: int
+    target: int  # where it leads, if it has no code
+    first_alike: int  # its machine's first rule with the same trigger
+
+    due: int  # when it is next due, or the responses to go
+    awaited: int
+    epoch: int  # the trial or session that `due` is for
+    struck: int  # the pass through the rules in which it last struck
+
+
+class Phase(Record):
+    first_item: int  # those before `first_run` set a session up
+    first_run: int
+    end_item: int
+    first_stage: int
+    levels: int  # of its `for each`, with their order, and the stream and the deck that shuffle them
+    order: int
+    stream: int
+    deck: int
+    sessions: Operand
+    gap: Operand
+    condition: Operand
+    until: Operand
+
+    tape: int
+    only: Mask  # the stimuli that it borrows
+
+
+class Item(Record):
+    kind: int
+    condition: Operand
+    amount: Operand  # the thing set up, the action, or the time
+    context: Operand  # these two are a wait's
+    until: Operand
+    own: int  # an action that a yoked follower does for itself, as it does not a delivery
+    first_part: int  # the rest are a block's
+    end_part: int
+    order: int
+    stream: int
+
+
+class Part(Record):
+    """So many trials of one type, in a block."""
+
+    count: Operand
+    trial: Operand
+
+    left: int
+
+
+class Drug(Record):
+    ed50: Operand
+    max_effect: Operand
+    hill: Operand
+    half_life: Operand
+    absorption: Operand
+
+    dose: float  # given, and not yet taken
+    unabsorbed: float
+    level: float
+    effect: float
+    noted: float  # the level in the latest event
+
+
+class Gain(Record):
+    """A drug's effect on one of the numbers, which must stay in range."""
+
+    drug: int
+    slot: int
+    sign: int
+    low: float
+    high: float
+
+
+class Probe(Record):
+    """A reading of the learner's insides."""
+
+    kind: int
+    response: Operand
+    stimulus: Operand
+    age: Operand
+    late: int  # 0 or, if it waits for the next step, the register of its row, context and prevented responses
+
+    value: float
+
+
+class Window(Record):
+    """A mean over the last trials."""
+
+    code: int  # for one trial's value
+    size: Operand
+
+    ring: Address
+    filled: int
+    mean: float
+
+
+class Lately(Record):
+    """A count over the last steps."""
+
+    tally: int
+    size: Operand
+
+    ring: Address  # of (time, amount)
+    oldest: int
+    newest: int
+    seen: int  # the session's count so far
+    total: int

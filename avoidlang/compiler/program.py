@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avoidlang.compiler import layout
-from avoidlang.compiler.code import Choice, Coder
+from avoidlang.compiler.code import Choice, Coder, Row
 from avoidlang.compiler.functions import Call, block, gather
 from avoidlang.protocol import expressions as x
 from avoidlang.protocol import model
@@ -29,18 +29,18 @@ _TRIGGERS = {
 }
 _CLOCKS = {"state": layout.STATE_CLOCK, "trial": layout.TRIAL_CLOCK, "session": layout.SESSION_CLOCK}
 _ORDERS = {"in_turn": layout.IN_TURN, "shuffled": layout.SHUFFLED, "latin_square": layout.LATIN_SQUARE}
-_TABLES = {
-    "states": layout.STATE,
-    "entries": layout.ENTRY,
-    "rules": layout.RULE,
-    "phases": layout.PHASE,
-    "items": layout.ITEM,
-    "parts": layout.PART,
-    "drugs": layout.DRUG,
-    "gains": layout.GAIN,
-    "probes": layout.PROBE,
-    "windows": layout.WINDOW,
-    "recents": layout.LATELY,
+_TABLES: dict[str, type[layout.Record]] = {
+    "states": layout.State,
+    "entries": layout.Entry,
+    "rules": layout.Rule,
+    "phases": layout.Phase,
+    "items": layout.Item,
+    "parts": layout.Part,
+    "drugs": layout.Drug,
+    "gains": layout.Gain,
+    "probes": layout.Probe,
+    "windows": layout.Window,
+    "recents": layout.Lately,
 }
 
 
@@ -75,7 +75,7 @@ def compile_protocol(protocol: Protocol) -> Program:
 class _Compiler:
     def __init__(self, protocol: Protocol) -> None:
         self.protocol, self.coder = protocol, Coder(protocol)
-        self.rows: dict[str, list[tuple[float, ...]]] = {name: [] for name in _TABLES}
+        self.rows: dict[str, list[Row]] = {name: [] for name in _TABLES}
         self.states: list[tuple[model.Machine, model.State]] = []
         self.rules: list[model.Rule] = []
         self.items: list[model.Item | None] = []
@@ -95,15 +95,11 @@ class _Compiler:
         gains = self.drugs()
         hooks = {period: coder.renewal(period) for period in ("subject", "session", "trial")}
         hooks |= {"script": coder.script(), "late": coder.piece(coder.late)}
-        self.rows |= {
-            "probes": list(coder.probes),
-            "windows": list(coder.windows),
-            "recents": list(coder.recents),
-        }
+        self.rows |= {"probes": coder.probes, "windows": coder.windows, "recents": coder.recents}
         functions, calls = gather(coder.pieces)
         return Program(
             protocol=protocol,
-            tables={name: _table(self.rows[name], dtype) for name, dtype in _TABLES.items()},
+            tables={name: _table(self.rows[name], kind) for name, kind in _TABLES.items()},
             functions=functions,
             calls=calls,
             hooks=hooks,
@@ -122,18 +118,18 @@ class _Compiler:
             checks=tuple(coder.checks),
         )
 
+    def add(self, table: str, **fields: float) -> None:
+        self.rows[table].append(fields)
+
     def machine(self, machine: model.Machine) -> int:
         first = len(self.states)
         numbers = {state.name: first + n for n, state in enumerate(machine.states)}
-        triggers: dict[object, int] = {}
+        entries, rules, triggers = self.rows["entries"], self.rows["rules"], dict[object, int]()
         for state in machine.states:
             self.states.append((machine, state))
-            entries, rules = self.rows["entries"], self.rows["rules"]
             first_entry, first_rule = len(entries), len(rules)
-            shown, prevented = (
-                self.entries(layout.SHOW, state.show),
-                self.entries(layout.PREVENT, state.prevent),
-            )
+            shown = self.entries(layout.SHOW, state.show)
+            prevented = self.entries(layout.PREVENT, state.prevent)
             self.entries(layout.PAUSE, state.pause)
             for rule in state.rules:
                 written = (rule.trigger, rule.clock, rule.amount and identity(rule.amount))
@@ -141,21 +137,17 @@ class _Compiler:
             conditions = [
                 entry.condition for entry in state.show + state.prevent + state.pause if entry.condition
             ]
-            restless = any(rule.trigger == "when" for rule in state.rules) or any(map(_drifts, conditions))
-            shared = any(rule.clock != "state" for rule in state.rules)
-            moments = sum({_moment(rule) for rule in state.rules})
-            self.rows["states"].append(
-                (
-                    shown,
-                    prevented,
-                    first_entry,
-                    len(entries),
-                    first_rule,
-                    len(rules),
-                    moments,
-                    restless,
-                    shared,
-                )
+            self.add(
+                "states",
+                shown=shown,
+                prevented=prevented,
+                first_entry=first_entry,
+                end_entry=len(entries),
+                first_rule=first_rule,
+                end_rule=len(rules),
+                moments=sum({_moment(rule) for rule in state.rules}),
+                restless=any(rule.trigger == "when" for rule in state.rules) or any(map(_drifts, conditions)),
+                shared=any(rule.clock != "state" for rule in state.rules),
             )
         return first
 
@@ -163,98 +155,99 @@ class _Compiler:
         """Add those that need working out to the table, and return the rest as a mask."""
         mask, operand = 0, self.coder.operand
         for entry in entries:
-            if (
-                kind != layout.PAUSE
-                and isinstance(entry.thing, x.Literal)
-                and not (entry.condition or entry.opens)
-            ):
+            steady = kind != layout.PAUSE and not (entry.condition or entry.opens)
+            if steady and isinstance(entry.thing, x.Literal):
                 mask |= 1 << int(entry.thing.value)
             else:
-                condition = operand(entry.condition, layout.ALWAYS)
-                self.rows["entries"].append(
-                    (kind, operand(entry.thing), condition, operand(entry.opens), operand(entry.closes))
+                self.add(
+                    "entries",
+                    kind=kind,
+                    condition=operand(entry.condition, layout.ALWAYS),
+                    thing=operand(entry.thing),
+                    start=operand(entry.opens),
+                    stop=operand(entry.closes),
                 )
         return mask
 
     def rule(self, rule: model.Rule, states: dict[str, int], first_alike: int) -> None:
-        coder, first = self.coder, rule.actions[0]
-        code, target = layout.NO_CODE, states.get(first.name, layout.END)
+        coder, first, lines = self.coder, rule.actions[0], list[str]()
+        if rule.condition:
+            lines += block(f"not {coder.truth(rule.condition)}", [f"return {layout.UNMET}.0"])
         if rule.condition or first.condition or not first.leaves:
-            lines = (
-                block(f"not {coder.truth(rule.condition)}", [f"return {layout.UNMET}.0"])
-                if rule.condition
-                else []
-            )
             lines += coder.actions(rule.actions, states, between_steps=rule.trigger == "enter")
-            code = coder.piece(
-                lines if lines[-1].startswith("return") else [*lines, f"return {layout.STAY}.0"]
-            )
-        amount, response = coder.operand(rule.amount, layout.ALWAYS), coder.operand(rule.response)
-        when = (_TRIGGERS[rule.trigger], _CLOCKS[rule.clock], _moment(rule))
-        self.rows["rules"].append((*when, amount, response, code, target, first_alike))
+            if not lines[-1].startswith("return"):
+                lines.append(f"return {layout.STAY}.0")
+        self.add(
+            "rules",
+            trigger=_TRIGGERS[rule.trigger],
+            clock=_CLOCKS[rule.clock],
+            moment=_moment(rule),
+            code=coder.piece(lines),
+            amount=coder.operand(rule.amount, layout.ALWAYS),
+            response=coder.operand(rule.response),
+            target=states.get(first.name, layout.END),
+            first_alike=first_alike,
+        )
         self.rules.append(rule)
 
     def phase(self, phase: model.Phase) -> None:
-        coder, first_item = self.coder, len(self.items)
+        coder, first_item, each = self.coder, len(self.items), phase.for_each
         if phase.context:
-            self.item(layout.CONTEXT, None, coder.operand(phase.context))
+            self.item(layout.CONTEXT, None, amount=coder.operand(phase.context))
         for kind, entries in (
             (layout.OMIT, phase.omit),
             (layout.FORBID, phase.prevent),
             (layout.ALONGSIDE, phase.alongside),
         ):
             for entry in entries:
-                self.item(kind, entry.condition, coder.operand(entry.thing))
+                self.item(kind, entry.condition, amount=coder.operand(entry.thing))
         first_run = len(self.items)
         for number, item in enumerate(phase.run):
             self.run_item(item, f"phases.{phase.name}.run.{number}")
             self.items[-1] = item
-        levels = len(phase.for_each.levels) if phase.for_each else 1
-        self.rows["phases"].append(
-            (
-                *(first_item, first_run, len(self.items)),
-                [stage.phase for stage in self.protocol.stages].index(phase),
-                levels,
-                _ORDERS[phase.for_each.order] if phase.for_each else layout.IN_TURN,
-                *(
-                    (coder.stream(f"phases.{phase.name}.for each"), coder.reserve(1 + levels))
-                    if phase.for_each
-                    else (0, 0)
-                ),
-                coder.operand(phase.sessions),
-                coder.operand(phase.gap),
-                coder.operand(phase.condition, layout.ALWAYS),
-                coder.operand(phase.until),
-            )
+        self.add(
+            "phases",
+            first_item=first_item,
+            first_run=first_run,
+            end_item=len(self.items),
+            first_stage=[stage.phase for stage in self.protocol.stages].index(phase),
+            levels=len(each.levels) if each else 1,
+            order=_ORDERS[each.order] if each else layout.IN_TURN,
+            stream=coder.stream(f"phases.{phase.name}.for each") if each else 0,
+            deck=coder.reserve(1 + len(each.levels)) if each else 0,
+            sessions=coder.operand(phase.sessions),
+            gap=coder.operand(phase.gap),
+            condition=coder.operand(phase.condition, layout.ALWAYS),
+            until=coder.operand(phase.until),
         )
 
     def run_item(self, item: model.Item, site: str) -> None:
         coder, what, parts = self.coder, item.what, self.rows["parts"]
         match what:
             case model.Wait():
-                self.item(
-                    layout.WAIT, item.condition, *map(coder.operand, (what.steps, what.context, what.until))
-                )
+                amount, context, until = map(coder.operand, (what.steps, what.context, what.until))
+                self.item(layout.WAIT, item.condition, amount=amount, context=context, until=until)
             case model.Skip():
-                self.item(layout.SKIP, item.condition, coder.operand(what.duration))
+                self.item(layout.SKIP, item.condition, amount=coder.operand(what.duration))
             case model.Action():
-                # A yoked follower gets its master's deliveries, and does any other action for itself.
-                own = layout.ABSENT if what.kind == "deliver" else layout.ALWAYS
-                self.item(
-                    layout.ACT,
-                    item.condition,
-                    ~coder.piece(coder.actions((what,), {}, between_steps=True)),
-                    own,
-                )
+                piece = coder.piece(coder.actions((what,), {}, between_steps=True))
+                self.item(layout.ACT, item.condition, amount=~piece, own=what.kind != "deliver")
             case model.Block():
                 first = len(parts)
-                parts += [(coder.operand(part.count), coder.operand(part.trial)) for part in what.parts]
-                stream = coder.stream(site) if what.order == "shuffled" else 0
-                details = (layout.ABSENT, layout.ABSENT, first, len(parts), _ORDERS[what.order], stream)
-                self.item(layout.BLOCK, item.condition, coder.operand(what.steps), *details)
+                for part in what.parts:
+                    self.add("parts", count=coder.operand(part.count), trial=coder.operand(part.trial))
+                self.item(
+                    layout.BLOCK,
+                    item.condition,
+                    stream=coder.stream(site) if what.order == "shuffled" else 0,
+                    amount=coder.operand(what.steps),
+                    first_part=first,
+                    end_part=len(parts),
+                    order=_ORDERS[what.order],
+                )
 
-    def item(self, kind: int, condition: Expr | None, *details: int) -> None:
-        self.rows["items"].append((kind, self.coder.operand(condition, layout.ALWAYS), *details))
+    def item(self, kind: int, condition: Expr | None, **details: int) -> None:
+        self.add("items", kind=kind, condition=self.coder.operand(condition, layout.ALWAYS), **details)
         self.items.append(None)
 
     def drugs(self) -> tuple[tuple[model.Drug, str], ...]:
@@ -262,13 +255,16 @@ class _Compiler:
         ranges = {f"learner.{s.name}": s.range for m in self.protocol.models.values() for s in m.settings}
         for number, drug in enumerate(self.protocol.drugs):
             path = f"drugs.{drug.name}."
-            half_life = layout.ABSENT if drug.lasts_session else slot(path + "half_life")
-            hill = [slot(path + name) for name in ("ed50", "max_effect", "hill")]
-            self.rows["drugs"].append((*hill, half_life, slot(path + "absorption_half_life")))
+            self.add(
+                "drugs",
+                half_life=layout.ABSENT if drug.lasts_session else slot(path + "half_life"),
+                **{name: slot(path + name) for name in ("ed50", "max_effect", "hill")},
+                absorption=slot(path + "absorption_half_life"),
+            )
             for target, sign in drug.targets.items():
                 allowed = ranges.get(target, x.Range())
                 low = np.nextafter(allowed.low, np.inf) if allowed.above else allowed.low
-                self.rows["gains"].append((number, slot(target), sign, low, allowed.high))
+                self.add("gains", drug=number, slot=slot(target), sign=sign, low=low, high=allowed.high)
                 gains.append((drug, target))
         return tuple(gains)
 
@@ -287,6 +283,6 @@ def _drifts(condition: Expr) -> bool:
     )
 
 
-def _table(rows: list[tuple[float, ...]], dtype: np.dtype[Any]) -> Table:
-    """Fields that a row leaves out are the engine's, and start at 0."""
-    return np.array([row + (0,) * (len(dtype.descr) - len(row)) for row in rows], dtype=dtype)
+def _table(rows: list[Row], kind: type[layout.Record]) -> Table:
+    """A field that a row leaves out starts at 0."""
+    return np.array([tuple(row.get(name, 0) for name in kind.dtype.names or ()) for row in rows], kind.dtype)

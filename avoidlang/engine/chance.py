@@ -68,7 +68,7 @@ def uniform(streams: Native, stream: int) -> float:
 
 @inline
 def roll(senses: Native) -> float:
-    """The next number of the learner's own stream."""
+    """The next number of the learner's own stream, or of another record's `stream`."""
     senses.stream += GAMMA
     return float(fraction(senses.stream))
 

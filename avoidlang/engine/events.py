@@ -3,8 +3,9 @@
 Whatever happens in a step is stamped with the step's end. Masks are noted when they change.
 """
 
-from avoidlang.engine.jit import Native, inline, kernel
-from avoidlang.engine.world import EVENT, FULL, event_at
+from avoidlang.engine.jit import inline, kernel
+from avoidlang.engine.native.intrinsics import rarely
+from avoidlang.engine.world import FULL, Event, World, event_at
 
 # How much is noted: nothing; what a yoked follower needs; also states, named responses and rewards; every step.
 NOTHING, PROCEDURE, BEHAVIOUR, EVERYTHING = range(4)
@@ -32,24 +33,24 @@ KINDS = (
 SESSION, SESSION_END, TRIAL, TRIAL_END, PRESENT, DELIVERY, AWAY, SKIP, ACTION = range(9)
 AVAILABLE, STATE, RESPONSE, REWARD, DOSE, LEVEL, RULE, ERROR = range(9, len(KINDS))
 
-_VALUE_OFFSET = EVENT.fields["value"][1] if EVENT.fields else 0
-_SIZE = EVENT.itemsize
+_VALUE_OFFSET = Event.dtype.fields["value"][1] if Event.dtype.fields else 0
+_SIZE = Event.dtype.itemsize
 
 
 @inline
-def note(w: Native, detail: int, kind: int, code: int, value: float) -> None:
-    if w.detail >= detail:
+def note(w: World, detail: int, kind: int, code: int, value: float) -> None:
+    if rarely(w.detail >= detail):
         _append(w, kind + 0, code + 0, value)
 
 
 @inline
-def last_value(w: Native) -> int:
+def last_value(w: World) -> int:
     """The address of the last event's value, for what is only known later."""
-    return int(w.events + (w.event_count - 1) * _SIZE + _VALUE_OFFSET)
+    return w.events + (w.event_count - 1) * _SIZE + _VALUE_OFFSET
 
 
 @kernel
-def _append(w: Native, kind: int, code: int, value: float) -> None:
+def _append(w: World, kind: int, code: int, value: float) -> None:
     if w.event_count == w.event_room:
         w.fault = FULL
         return

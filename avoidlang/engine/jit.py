@@ -22,7 +22,7 @@ from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
 
-from avoidlang.engine.lowering import CALLED_PART, PART, WHOLE, WIDE_PART
+from avoidlang.engine.native.lowering import CALLED_PART, PART, WHOLE, WIDE_PART
 from avoidlang.shipped import user_cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -103,6 +103,9 @@ def cache_folder() -> Path:
     package = Path(__file__).resolve().parents[1]
     sources = [
         *sorted((package / "engine").glob("*.py")),
+        *sorted(
+            path for folder in ("apparatus", "native") for path in (package / "engine" / folder).glob("*.py")
+        ),
         package / "compiler/layout.py",
         package / "protocol/limits.py",
     ]

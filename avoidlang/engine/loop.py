@@ -8,18 +8,19 @@ import numpy as np
 
 from avoidlang.compiler.layout import FIRST_SETTING
 from avoidlang.engine import world
-from avoidlang.engine.apparatus import call_advance
-from avoidlang.engine.generated import run_piece
+from avoidlang.engine.apparatus.generated import run_piece
+from avoidlang.engine.apparatus.step import call_advance
 from avoidlang.engine.jit import Native, inline
 from avoidlang.engine.learners.base import Learner
-from avoidlang.engine.world import floats, ints, probe_at, rarely
+from avoidlang.engine.native.intrinsics import WORD, floats, ints, rarely
+from avoidlang.engine.world import Senses, World, probe_at
 
 
 def make_follow_up(learner: Learner) -> Callable[..., None]:
     tune, reset = learner.tune, learner.reset
 
     @inline
-    def follow_up(w: Native, senses: Native, s: Native, mind: Native, newborn: bool) -> None:
+    def follow_up(w: World, senses: Senses, s: Native, mind: Native, newborn: bool) -> None:
         """Get ready for the next step. Only now: learning uses the settings of the step that chose."""
         if w.retuned:
             w.retuned = 0
@@ -40,11 +41,11 @@ def make_loop(learner: Learner) -> Callable[..., Any]:
     choose, learn, probe, follow_up = learner.choose, learner.learn, learner.probe, make_follow_up(learner)
 
     @inline
-    def read_insides(w: Native, senses: Native, s: Native, mind: Native, late: bool) -> None:
+    def read_insides(w: World, senses: Senses, s: Native, mind: Native, late: bool) -> None:
         k, place, available = floats(w.numbers), senses.place, senses.available
         for number in range(w.n_probes):
             wanted = probe_at(w, number)
-            asked = ints(w.registers + 8 * wanted.late)
+            asked = ints(w.registers + WORD * wanted.late)
             if (wanted.late != 0) != late or (late and not asked[0]):
                 continue
             response, age = int(k[wanted.response]), max(0, int(k[wanted.age]))
@@ -58,7 +59,7 @@ def make_loop(learner: Learner) -> Callable[..., Any]:
             senses.place, senses.available = place, available
 
     @inline
-    def take_steps(w: Native, senses: Native, s: Native, mind: Native) -> None:
+    def take_steps(w: World, senses: Senses, s: Native, mind: Native) -> None:
         """The quiet steps, and the one after them in which something happens."""
         left, listening, allowed, tally = w.span, w.listening, w.allowed, ints(w.tally)
         while True:
@@ -79,7 +80,7 @@ def make_loop(learner: Learner) -> Callable[..., Any]:
         if not w.fault and (senses.crowded or not abs(error) < math.inf):
             w.fault = world.CROWDED if senses.crowded else world.DIVERGED
 
-    def live(w: Native, senses: Native, s: Native, mind: Native) -> None:
+    def live(w: World, senses: Senses, s: Native, mind: Native) -> None:
         """Run the batch. It returns early on a fault, or at `w.halt` steps of a life, and can be called again."""
         while not w.fault:
             newborn = w.doing == world.DEAD

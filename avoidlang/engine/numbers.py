@@ -176,6 +176,6 @@ def _orders(program: Program, scope: Scope) -> Iterable[tuple[int, NDArray[np.fl
 
 @lru_cache(maxsize=32)
 def _count_orders(counts: tuple[int, ...], longest: int) -> NDArray[np.float64]:
-    from avoidlang.engine.orders import count_orders
+    from avoidlang.engine.apparatus.orders import count_orders
 
     return count_orders(counts, longest)

@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from avoidlang.compiler.layout import record
 from avoidlang.engine import jit
 from avoidlang.engine.learners.base import Learner
 from avoidlang.engine.loop import make_loop
@@ -46,7 +45,7 @@ def _compile(
 ) -> Compiled:
     learner = build() if words is None else build(dict(words))
     # `spare` takes the settings of the design's other learners.
-    fields = record("", " ".join(("spare", "step", "largest_value", *names))).descr
+    fields = [(name, np.float64) for name in ("spare", "step", "largest_value", *names)]
     settings = np.dtype([*fields, *((name, np.float64, (NAMES + 1,)) for name in _TRAITS)], align=True)
     # The key covers every file beside the learner's, since it may call on them.
     files = sorted(Path(inspect.getfile(build)).parent.glob("*.py")) + sorted(_OWN.rglob("*.py"))

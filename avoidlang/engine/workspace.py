@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from avoidlang.compiler import layout
 from avoidlang.compiler.program import Program
 from avoidlang.engine import events, jit, world
-from avoidlang.engine.apparatus import advance_address
+from avoidlang.engine.apparatus.generated import code_table
+from avoidlang.engine.apparatus.sequence import DEAL
+from avoidlang.engine.apparatus.step import advance_address
 from avoidlang.engine.chance import key_of
-from avoidlang.engine.generated import code_table
+from avoidlang.engine.native.intrinsics import address_of
 from avoidlang.engine.numbers import Numbers
 from avoidlang.engine.plugins import compiled_learner
-from avoidlang.engine.sequence import DEAL
 from avoidlang.protocol.limits import NAMES, ORDERED_TRIALS
 
 Array = NDArray[Any]
@@ -56,9 +57,9 @@ class Workspace:
     arrays: dict[str, Array] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._world = np.zeros(1, world.WORLD)
+        self._world = np.zeros(1, world.World.dtype)
         self.w: Any = self._world[0]
-        self.address = _address(self._world)
+        self.address = address_of(self._world)
         self.compiled = compiled_learner(self.numbers.model, self.numbers.words)
         self.mind = self.compiled.learner.allocate(self.numbers.sizes)
         self._load_program()
@@ -84,7 +85,7 @@ class Workspace:
         """Keep the arrays alive, and put their addresses in the world's fields of the same names."""
         self.arrays |= arrays
         for name, array in arrays.items():
-            self.w[name] = _address(array)
+            self.w[name] = address_of(array)
 
     def _set(self, **values: float) -> None:
         for name, value in values.items():
@@ -115,7 +116,8 @@ class Workspace:
             n_variables=program.variables,
             n_streams=len(program.streams),
             script_code=program.hooks["script"] if self.numbers.scripted else layout.NO_CODE,
-            horizon_slot=program.slots.get("learner.horizon", layout.ABSENT),
+            horizon=program.slots.get("learner.horizon", layout.ABSENT),
+            valued=sum(1 << protocol.stimuli.index(name) for name in protocol.valued),
             pausing=(tables["entries"]["kind"] == layout.PAUSE).any(),
             early_probes=(tables["probes"]["late"] == 0).any(),
             heeded=(1 << len(protocol.responses)) - 1 if self.detail >= events.BEHAVIOUR else 0,
@@ -129,9 +131,9 @@ class Workspace:
             variables=np.zeros(program.variables),
             registers=np.zeros(program.registers, np.int64),
             streams=np.zeros(len(program.streams), np.uint64),
-            machines=np.zeros(1 + len(program.protocol.schedules), world.MACHINE),
+            machines=np.zeros(1 + len(program.protocol.schedules), world.Machine.dtype),
             order=np.zeros(2 * ORDERED_TRIALS if self.numbers.orders else 0, np.int64),
-            senses=np.zeros(1, world.SENSES),
+            senses=np.zeros(1, world.Senses.dtype),
             settings=np.zeros(1, self.compiled.settings),
             setting_places=_setting_places(program, self.compiled.settings),
             nowhere=np.zeros(NAMES + 1),
@@ -142,13 +144,13 @@ class Workspace:
                 sizes = np.concatenate([self.arrays["windows"]["size"], self.arrays["recents"]["size"]])
                 self.w["ring_size"] = size = int(rows[:, :, sizes].max()) + 1
                 self.arrays[f"{name} rings"] = rings = np.zeros((len(table), width * size))
-                table["ring"] = [_address(ring) for ring in rings]
+                table["ring"] = [address_of(ring) for ring in rings]
 
     def _load_batch(self) -> None:
         numbers, count = self.numbers, len(self.keys)
         orders = np.zeros((len(self.program.protocol.stages), len(self.program.items)), np.int64)
         for place, table in numbers.orders.items():
-            orders[place] = _address(table)
+            orders[place] = address_of(table)
         self._hold(
             keys=self.keys,
             ranks=self.ranks,
@@ -183,18 +185,14 @@ class Workspace:
             trial_sheets=np.empty((room.trials + 1, len(protocol.records))),
             session_rows=np.empty((room.sessions + 1, session_width), np.int64),
             session_sheets=np.empty((room.sessions + 1, len(protocol.records))),
-            events=np.empty(room.events + 1, world.EVENT),
+            events=np.empty(room.events + 1, world.Event.dtype),
         )
         self._set(trial_room=room.trials, session_room=room.sessions, event_room=room.events)
 
 
-def _address(array: Array) -> int:
-    return int(array.ctypes.data)
-
-
 @lru_cache(maxsize=1)
 def _deal_address() -> int:
-    from avoidlang.engine.orders import deal
+    from avoidlang.engine.apparatus.orders import deal
 
     def dealer(table: Any, stream: Any, order: Any) -> int:
         deal(table, stream, order)

@@ -1,20 +1,16 @@
-"""The state of a running experiment, and how compiled code reaches its parts.
+"""The state of a running experiment.
 
 The world is one record. Its tables lie at addresses that it holds, so a call passes a single pointer.
 """
 
-from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 import numba
 import numpy as np
-from llvmlite import ir
-from numba.core import types
-from numba.extending import intrinsic
 
 from avoidlang.compiler import layout
-from avoidlang.compiler.layout import record
-from avoidlang.engine.jit import Native
+from avoidlang.compiler.layout import Address, Mask, Operand, Record
+from avoidlang.engine.native.intrinsics import row_of
 
 NEVER = 1 << 60
 
@@ -27,145 +23,262 @@ FINE, FULL, STOPPED, LONG_TRIAL, LONG_LIFE, SPINNING, OUT_OF_RANGE, OVERDOSED, D
 TRIAL_COLUMNS = ("trial", "phase_trial", "trial_type", "outcome", "latency", "duration")
 SESSION_COLUMNS = ("subject", "stage", "session", "trials", "duration", "scored", "latency")
 
-WORLD = record(
-    # The program: its tables, then its sizes and hooks.
-    "states entries rules phases items parts drugs gains probes windows recents starts tally_of code advance "
-    "n_phases n_stages n_drugs n_gains n_probes n_windows n_recents n_trial_types n_responses n_stimuli "
-    "n_tallies n_outcomes n_records n_slots n_settings n_registers n_variables n_streams ring_size "
-    "subject_code session_code trial_code script_code late_code horizon_slot pausing early_probes heeded "
-    # The batch of subjects.
-    "subjects keys ranks stream_keys all_numbers numbers_stride orders order_stride deal "
-    "largest_values last_phase detail tape tape_bounds obey halt stop "
-    # Working memory.
-    "numbers plain variables registers streams machines order senses settings setting_places nowhere "
-    # Output.
-    "trial_rows trial_sheets trial_room trial_count session_rows session_sheets session_room session_count "
-    "events event_room event_count fault fault_at "
-    # The subject's place in the protocol. `now` is the session's clock; `lived` counts steps away too.
-    "subject doing phase stage session sessions trial phase_trial item turn left dealt criterion "
-    "lived now deadline wait_start session_start trial_start latency_start in_trial trial_type epoch session_epoch "
-    "outcome latency session_row sheet loose instant n_machines context away omitted forbidden "
-    "taping borrowed cursor tape_end taped taped_available "
-    # A fit is `gated`: it is `held` before each trial, and may give the type and stage (plus 1) that came.
-    "gated held given_type given_stage "
-    # The step.
-    "present counted available allowed listening span tally response passed lag state_clock passes "
-    "delivering dosing drugged regained retuned pending cut delivered reward_at error_at noted_present noted_available",
-    "step skipped felt standing carried_felt carried_shown fault_value",
-)
-MACHINE = record("running state clock due fresh listening schedule paused shown pauses")
 
-# What a learner is told. After a step, `present` and `available` are those of the next one.
-SENSES = np.dtype(
-    [
-        *record(
-            "present place available delivered opening changed cut action crowded",
-            "felt shown cost skipped",
-        ).descr,
-        ("stream", np.uint64),
-    ],
-    align=True,
-)
+class World(Record):
+    # ---- The program's tables
+    states: Address
+    entries: Address
+    rules: Address
+    phases: Address
+    items: Address
+    parts: Address
+    drugs: Address
+    gains: Address
+    probes: Address
+    windows: Address
+    recents: Address
+    starts: Address  # the first state of each trial type, then of each schedule
+    tally_of: Address  # each stimulus's
+    code: Address  # how to call each piece
+    advance: Address
+    deal: Address
 
-EVENT = np.dtype(
-    [(name, np.int32) for name in ("subject", "stage", "session", "trial", "step", "now", "kind", "away")]
-    + [("code", np.int64), ("value", np.float64), ("elapsed", np.float64)],
-    align=True,
-)
+    # ---- Its sizes
+    step: float  # in seconds
+    n_phases: int
+    n_stages: int
+    n_drugs: int
+    n_gains: int
+    n_probes: int
+    n_windows: int
+    n_recents: int
+    n_trial_types: int
+    n_responses: int  # the named ones; `other` has this number
+    n_stimuli: int
+    n_tallies: int
+    n_outcomes: int
+    n_records: int
+    n_slots: int
+    n_settings: int
+    n_registers: int
+    n_variables: int
+    n_streams: int
+    ring_size: int
 
-WORLD_TYPE = numba.from_dtype(WORLD)
-_BYTES = ir.IntType(8).as_pointer()
+    # ---- The pieces of code that run at set moments, and what else the program needs
+    subject_code: int
+    session_code: int
+    trial_code: int
+    script_code: int
+    late_code: int  # the records that wait until the learner has seen the next step
+    horizon: Operand  # above 0 if each trial ends in a cut
+    pausing: int  # some state pauses a schedule
+    early_probes: int  # some rule reads the learner's insides
+    valued: Mask  # the stimuli that have a value, and so a tally
+
+    # ---- The batch of subjects
+    subjects: int
+    keys: Address  # by subject, as are the next two
+    ranks: Address
+    largest_values: Address
+    stream_keys: Address
+    all_numbers: Address  # by subject, stage and slot
+    numbers_stride: int
+    orders: Address  # by stage and run item: the table from which a limited mix is dealt, or 0
+    order_stride: int
+    last_phase: int
+    detail: int  # of the events to note
+    heeded: Mask  # responses that are events in themselves
+    tape: Address
+    tape_bounds: Address  # by subject and phase
+    obey: int  # the subject makes the tape's responses
+    halt: int  # return to Python at this many steps of a life
+    stop: int  # set by another thread
+
+    # ---- Working memory
+    numbers: Address  # the stage's, with the drugs' gains
+    plain: Address  # the same without them
+    variables: Address
+    registers: Address  # the tallies, then deliveries to be made, then decks and the like
+    streams: Address
+    machines: Address  # the trial's, then the schedules'
+    order: Address  # the mix that was dealt
+    senses: Address
+    settings: Address  # the learner's, with the place there of each of the first slots
+    setting_places: Address
+    nowhere: Address  # for writes that are not wanted
+
+    # ---- Output. A sheet holds the recorded values of a row.
+    trial_rows: Address
+    trial_sheets: Address
+    trial_room: int
+    trial_count: int
+    session_rows: Address
+    session_sheets: Address
+    session_room: int
+    session_count: int
+    events: Address
+    event_room: int
+    event_count: int
+    fault: int
+    fault_at: int  # the state, check or gain
+    fault_value: float
+
+    # ---- The subject's place in the protocol
+    subject: int
+    doing: int
+    phase: int
+    stage: int
+    session: int
+    sessions: int  # in this phase
+    trial: int
+    phase_trial: int
+    item: int
+    turn: int  # the part of the block whose trial this is
+    left: int  # the block's trials to go
+    dealt: int  # the place in `order`, or -1
+    criterion: int  # the phase's `until` has been met
+
+    # ---- Its clocks, in steps
+    lived: int
+    now: int  # the session's clock, which stops while the subject is away
+    skipped: float  # in seconds
+    deadline: int  # of a wait or a timed block; these three count as `lived` does
+    wait_start: int
+    session_start: int
+    trial_start: int  # these two count as `now` does
+    latency_start: int
+    epoch: int  # rises with each session and trial
+    session_epoch: int
+    instant: int  # the trials run since time last passed
+
+    # ---- The session and the trial
+    session_row: Address
+    sheet: Address  # where `record` writes
+    context: Mask
+    away: Mask  # the context that it waits in, or 0
+    omitted: Mask
+    forbidden: Mask
+    n_machines: int
+    in_trial: int
+    trial_type: int
+    outcome: int  # or -1
+    latency: int
+    loose: int  # the tallies may hold counts from outside any trial
+
+    # ---- The tape
+    taping: int
+    borrowed: Mask
+    cursor: int
+    tape_end: int
+    taped: Mask  # what it shows
+    taped_available: Mask
+
+    # ---- A fit is `gated`: it is `held` before each trial, and may give the type and the stage (plus 1) that came.
+    gated: int
+    held: int
+    given_type: int
+    given_stage: int
+
+    # ---- The coming steps, as the learner's loop is told of them
+    present: Mask
+    available: Mask
+    allowed: Mask  # narrower than `available` when a response is forced
+    listening: Mask  # the responses that end the span
+    span: int  # the steps until something must happen
+    tally: Address  # where responses are counted
+    standing: float  # the value of what is shown
+    retuned: int  # the learner's settings have changed
+    pending: int  # `late_code` has work
+    reward_at: Address  # in the events, for values that are known only later
+    error_at: Address
+
+    # ---- The step that has been taken
+    response: int
+    passed: int  # the steps since the last call
+    lag: int  # 1 while a response's rules run, since they see the time at which its step began
+    state_clock: int  # of the machine whose code is running
+    passes: int  # through a state's rules, ever
+    delivering: Mask  # what code has delivered, and the engine has yet to see
+    dosing: int
+    delivered: Mask
+    felt: float
+    cut: int  # the step sees nothing of the next
+    carried_felt: float  # what came after a cut, and joins the next step's reward
+    carried_shown: float
+    counted: Mask  # the stimuli whose onsets are in the tallies
+    drugged: int  # some drug's level is moving
+    regained: int  # the gains are out of date
+    noted_present: Mask
+    noted_available: Mask
 
 
-def _pointer(element: Any) -> Callable[[int], Native]:
-    """Makes `f(address)`, a pointer to such elements."""
-    pointer = types.CPointer(element)
+class Machine(Record):
+    """A trial or a schedule, running."""
 
-    def typed(_: Any, address: Any) -> Any:
-        def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
-            return builder.inttoptr(args[0], context.get_value_type(pointer))
-
-        return pointer(types.int64), build
-
-    return cast(Callable[[int], Native], intrinsic(typed))
-
-
-def _field(builder: Any, holder: Any, offset: int) -> Any:
-    at = builder.gep(builder.bitcast(holder, _BYTES), [ir.Constant(ir.IntType(64), offset)])
-    return builder.load(builder.bitcast(at, ir.IntType(64).as_pointer()))
+    running: int
+    state: int
+    clock: int  # the steps since it entered that state
+    due: int  # the clock at its next timer
+    fresh: int  # it entered the state in this step
+    listening: Mask
+    schedule: int
+    paused: int
+    shown: Mask
+    pauses: int  # a bit for each schedule
 
 
-def row_of(table: str, dtype: np.dtype[Any]) -> Callable[[Native, int], Native]:
-    """Makes `f(w, n)`, a reference to row n of the table whose address is in that field of the record."""
-    row = numba.from_dtype(dtype)
+class Senses(Record):
+    """What a learner is told; see `learners/base.py`."""
 
-    def typed(_: Any, w: Any, n: Any) -> Any:
-        def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
-            offset = builder.mul(args[1], ir.Constant(args[1].type, dtype.itemsize))
-            return builder.inttoptr(
-                builder.add(_field(builder, args[0], w.offset(table)), offset), context.get_value_type(row)
-            )
-
-        return row(w, types.int64), build
-
-    return cast(Callable[[Native, int], Native], intrinsic(typed))
-
-
-def caller(signature: Any) -> Callable[..., Any]:
-    """Makes `f(address, (arguments))`, which calls what `jit.address` compiled."""
-    bundle = types.Tuple(signature.args)
-
-    def typed(_: Any, address: Any, arguments: Any) -> Any:
-        def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
-            values = [builder.extract_value(args[1], n) for n in range(len(signature.args))]
-            kind = ir.FunctionType(context.get_value_type(signature.return_type), [v.type for v in values])
-            return builder.call(builder.inttoptr(args[0], kind.as_pointer()), values)
-
-        return signature.return_type(types.int64, bundle), build
-
-    return cast(Callable[..., Any], intrinsic(typed))
+    present: Mask
+    place: Mask
+    available: Mask
+    delivered: Mask
+    opening: Mask
+    changed: int
+    cut: int
+    action: int
+    crowded: int
+    felt: float
+    shown: float
+    cost: float
+    skipped: float
+    stream: np.uint64
 
 
-floats = _pointer(types.float64)
-ints = _pointer(types.int64)
-shorts = _pointer(types.int32)
-words = _pointer(types.uint64)
-octets = _pointer(types.uint8)
-
-state_at = row_of("states", layout.STATE)
-entry_at = row_of("entries", layout.ENTRY)
-rule_at = row_of("rules", layout.RULE)
-phase_at = row_of("phases", layout.PHASE)
-item_at = row_of("items", layout.ITEM)
-part_at = row_of("parts", layout.PART)
-drug_at = row_of("drugs", layout.DRUG)
-gain_at = row_of("gains", layout.GAIN)
-probe_at = row_of("probes", layout.PROBE)
-window_at = row_of("windows", layout.WINDOW)
-lately_at = row_of("recents", layout.LATELY)
-machine_at = row_of("machines", MACHINE)
-senses_at = row_of("senses", SENSES)
-event_at = row_of("events", EVENT)
-taped_at = row_of("tape", EVENT)
+# Half the size of an `int`, for what there are many of.
+Short: Any = np.int32
 
 
-def _lowest_bit(_: Any, mask: Any) -> Any:
-    def build(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        return builder.cttz(args[0], ir.Constant(ir.IntType(1), 0))
-
-    return types.int64(types.int64), build
-
-
-lowest_bit = cast(Callable[[int], int], intrinsic(_lowest_bit))
-
-
-def _rarely(_: Any, condition: Any) -> Any:
-    def build(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        bit = args[0].type
-        expect = builder.module.declare_intrinsic("llvm.expect", [bit], ir.FunctionType(bit, [bit, bit]))
-        return builder.call(expect, [args[0], bit(0)])
-
-    return types.boolean(types.boolean), build
+class Event(Record):
+    subject: Short
+    stage: Short
+    session: Short
+    trial: Short
+    step: Short  # since the session began, with those away
+    now: Short
+    kind: Short
+    away: Short
+    code: int
+    value: float
+    elapsed: float  # the subject's age in seconds
 
 
-rarely = cast(Callable[[Any], bool], intrinsic(_rarely))
+WORLD_TYPE = numba.from_dtype(World.dtype)
+
+state_at = row_of("states", layout.State)
+entry_at = row_of("entries", layout.Entry)
+rule_at = row_of("rules", layout.Rule)
+phase_at = row_of("phases", layout.Phase)
+item_at = row_of("items", layout.Item)
+part_at = row_of("parts", layout.Part)
+drug_at = row_of("drugs", layout.Drug)
+gain_at = row_of("gains", layout.Gain)
+probe_at = row_of("probes", layout.Probe)
+window_at = row_of("windows", layout.Window)
+lately_at = row_of("recents", layout.Lately)
+machine_at = row_of("machines", Machine)
+senses_at = row_of("senses", Senses)
+event_at = row_of("events", Event)
+taped_at = row_of("tape", Event)

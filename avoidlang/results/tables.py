@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from avoidlang.engine import events
 from avoidlang.engine.numbers import scope_of
 from avoidlang.engine.simulation import Lives, Simulation
-from avoidlang.engine.world import EVENT, SESSION_COLUMNS, TRIAL_COLUMNS
+from avoidlang.engine.world import SESSION_COLUMNS, TRIAL_COLUMNS, Event
 from avoidlang.protocol.expressions import Apply, Column, Draw, Expr
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.scope import OPERATIONS, Scope
@@ -233,6 +233,6 @@ def table_schemas(simulation: Simulation) -> dict[str, pl.Schema]:
         trial_records=records,
         sessions=np.zeros((0, len(SESSION_COLUMNS) + len(protocol.outcomes) + tallies), np.int64),
         session_records=records,
-        events=np.zeros(0, EVENT),
+        events=np.zeros(0, Event.dtype),
     )
     return {name: frame.schema for name, frame in tabulate(simulation, [nobody]).named.items()}

@@ -11,7 +11,7 @@ import pytest
 from numba import njit
 from scipy.special import chdtrc
 
-from avoidlang.engine.orders import count_orders, deal
+from avoidlang.engine.apparatus.orders import count_orders, deal
 from avoidlang.protocol.limits import ORDERED_TRIALS
 
 UNTOUCHED = -7

@@ -18,7 +18,7 @@ from avoidlang.analysis.fitting.places import locate
 from avoidlang.compiler.program import compile_protocol
 from avoidlang.engine.fitting.course import Course
 from avoidlang.engine.fitting.guide import SLACK
-from avoidlang.engine.fitting.records import OBSERVED
+from avoidlang.engine.fitting.records import Observed
 from avoidlang.engine.workspace import Array
 from avoidlang.protocol import uses
 from avoidlang.protocol.expressions import Ref
@@ -99,7 +99,7 @@ def _telling(protocol: Protocol, trials: pl.DataFrame) -> pl.DataFrame:
 
 def _observed(sheet: Sheet, protocol: Protocol, cell: Cell, trials: pl.DataFrame) -> Array:
     step, types = step_of(protocol, cell), pl.Enum([machine.name for machine in protocol.trials])
-    observed = np.full(len(trials), -1, OBSERVED)
+    observed = np.full(len(trials), -1, Observed.dtype)
     for column in trials.select(
         *PLACE,
         "outcomes",

@@ -16,7 +16,7 @@ from avoidlang.analysis.fitting.data.trials import LEVEL
 from avoidlang.engine import events
 from avoidlang.engine.fitting.course import Course
 from avoidlang.engine.fitting.guide import SLACK
-from avoidlang.engine.world import EVENT
+from avoidlang.engine.world import Event
 from avoidlang.protocol.model import Protocol
 
 _FIELDS = ("stage", "session", "step", "now", "kind", "code", "value")
@@ -80,7 +80,7 @@ def _course(sheet: Sheet, candidate: Candidate, table: pl.DataFrame) -> Course:
             taped.append((stage, session, step, now, events.KINDS.index(kind), code, value))
             lines.append(line)
         bounds[phase, 1] = len(taped)
-    tape = np.zeros(len(taped), EVENT)
+    tape = np.zeros(len(taped), Event.dtype)
     for field, values in zip(_FIELDS, zip(*taped, strict=True), strict=True):
         tape[field] = values
     drawn = drawn_values(sheet, candidate, subject)

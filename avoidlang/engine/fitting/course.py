@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avoidlang.engine import events
-from avoidlang.engine.fitting.records import OBSERVED
+from avoidlang.engine.fitting.records import Observed
 from avoidlang.engine.workspace import Array
 from avoidlang.protocol.model import Cell
 
@@ -18,7 +18,7 @@ class Course:
     name: str
     cell: Cell
     lines: NDArray[np.int64]  # the file's row for each trial or event
-    observed: Array = field(default_factory=lambda: np.zeros(0, OBSERVED))
+    observed: Array = field(default_factory=lambda: np.zeros(0, Observed.dtype))
     counts: Array = field(default_factory=lambda: np.zeros((0, 0), np.int64))
     tape: Array | None = None
     tape_bounds: Array | None = None

@@ -4,12 +4,13 @@ import math
 
 import numpy as np
 
-from avoidlang.engine.apparatus import call_advance
+from avoidlang.engine.apparatus.step import call_advance
 from avoidlang.engine.chance import mix, roll
 from avoidlang.engine.fitting.memory import restore, save
-from avoidlang.engine.fitting.records import SURVEY, count_of
-from avoidlang.engine.jit import Native, inline, kernel
-from avoidlang.engine.world import TRIAL_COLUMNS, floats, ints, machine_at, shorts, words
+from avoidlang.engine.fitting.records import SURVEY, Filter, Observed, count_of
+from avoidlang.engine.jit import inline, kernel
+from avoidlang.engine.native.intrinsics import floats, ints, shorts, words
+from avoidlang.engine.world import TRIAL_COLUMNS, World, machine_at
 
 SLACK = 1e-6  # of a step, for times written in decimals
 _DURATION, _TALLIES = TRIAL_COLUMNS.index("duration"), len(TRIAL_COLUMNS)
@@ -18,51 +19,51 @@ _DEFENCE = 0.03
 
 
 @inline
-def compare_place(w: Native, row: Native) -> int:
+def compare_place(w: World, row: Observed) -> int:
     """Negative if the trial about to open comes before the row's, 0 if it is that one, else positive."""
     if w.phase != row.phase:
-        return int(w.phase - row.phase)
+        return w.phase - row.phase
     if row.phase_trial >= 0:
-        return int(w.phase_trial + 1 - row.phase_trial)
-    return int(w.session - row.session if w.session != row.session else w.trial + 1 - row.trial)
+        return w.phase_trial + 1 - row.phase_trial
+    return w.session - row.session if w.session != row.session else w.trial + 1 - row.trial
 
 
 @inline
-def _closed(w: Native, column: int) -> int:
-    return int(shorts(w.trial_rows)[column * (w.trial_room + 1)])
+def _closed(w: World, column: int) -> int:
+    return shorts(w.trial_rows)[column * (w.trial_room + 1)]
 
 
 @inline
-def _duration(w: Native) -> int:
-    return int(w.now - w.trial_start) if w.in_trial else _closed(w, _DURATION)
+def _duration(w: World) -> int:
+    return (w.now - w.trial_start) if w.in_trial else _closed(w, _DURATION)
 
 
 @inline
-def _may_go_on(w: Native, f: Native, row: Native, duration: int) -> bool:
+def _may_go_on(w: World, f: Filter, row: Observed, duration: int) -> bool:
     """Whether a trial that is still open after so many steps can yet be the row's."""
     if 0 <= row.duration <= duration:
         return False
     if w.outcome >= 0 or row.latency < 0 or (f.loose_clocks >> w.trial_type) & 1:
         return True
     started = w.latency_start > w.trial_start or not (f.late_clocks >> w.trial_type) & 1
-    return bool(not started or duration - (w.latency_start - w.trial_start) < row.latency - SLACK)
+    return not started or duration - (w.latency_start - w.trial_start) < row.latency - SLACK
 
 
 @inline
-def _latency_agrees(w: Native, row: Native, timed_out: bool) -> bool:
+def _latency_agrees(w: World, row: Observed, timed_out: bool) -> bool:
     """A response fell in the step that scored. A time-out is censored: any later latency says the same."""
     if row.latency < 0 or abs(row.latency - w.latency) < SLACK:
         return True
     if not timed_out:
-        return bool(max(1, math.ceil(row.latency - SLACK)) == w.latency)
+        return max(1, math.ceil(row.latency - SLACK)) == w.latency
     waited = _duration(w) - (w.latency_start - w.trial_start)
     if row.outcomes >= 0:
-        return bool(row.latency > waited - SLACK)
-    return bool(waited + SLACK < row.latency < w.latency)
+        return row.latency > waited - SLACK
+    return waited + SLACK < row.latency < w.latency
 
 
 @kernel
-def agrees(w: Native, f: Native, row: Native, was_scored: bool, timed_out: bool) -> bool:
+def agrees(w: World, f: Filter, row: Observed, was_scored: bool, timed_out: bool) -> bool:
     """Whether the trial, after the step just taken, is or can become the row's."""
     if row.trial_type >= 0 and row.trial_type != w.trial_type:
         return False
@@ -85,7 +86,7 @@ def agrees(w: Native, f: Native, row: Native, was_scored: bool, timed_out: bool)
 
 
 @kernel
-def has_more_to_say(w: Native, f: Native, row: Native) -> bool:
+def has_more_to_say(w: World, f: Filter, row: Observed) -> bool:
     if row.duration >= 0 or (w.outcome < 0 and (row.outcomes >= 0 or row.latency >= 0)):
         return True
     counted = False
@@ -95,7 +96,7 @@ def has_more_to_say(w: Native, f: Native, row: Native) -> bool:
 
 
 @inline
-def note_chance(w: Native, f: Native) -> None:
+def note_chance(w: World, f: Filter) -> None:
     """For a survey, which need not repeat a segment in which the apparatus drew nothing."""
     for stream in range(w.n_streams if f.mode == SURVEY else 0):
         f.drew |= words(w.streams)[stream] != mix(np.uint64(f.seed) ^ words(w.stream_keys)[stream])
@@ -103,13 +104,13 @@ def note_chance(w: Native, f: Native) -> None:
 
 
 @inline
-def _take_back(w: Native, f: Native) -> None:
+def _take_back(w: World, f: Filter) -> None:
     note_chance(w, f)
     restore(f, f.before, f.n_apparatus)
 
 
 @inline
-def _needed_rate(w: Native, f: Native, row: Native, response: int, passed: int) -> float:
+def _needed_rate(w: World, f: Filter, row: Observed, response: int, passed: int) -> float:
     """How often a response must come from now on to reach the row's count, or 0 if that cannot be told."""
     trial = machine_at(w, 0)
     tally, left = ints(f.counters)[trial.state * (w.n_responses + 1) + response], trial.due - trial.clock
@@ -120,11 +121,11 @@ def _needed_rate(w: Native, f: Native, row: Native, response: int, passed: int) 
         elif not ints(f.finals)[trial.state]:
             return 0.0
     owed = count_of(w, f, tally) - ints(w.registers)[tally]
-    return float(min(max(owed, 0) / max(left - passed, 1), 1.0))
+    return min(max(owed, 0) / max(left - passed, 1), 1.0)
 
 
 @kernel
-def doomed(w: Native, f: Native, row: Native) -> bool:
+def doomed(w: World, f: Filter, row: Observed) -> bool:
     """Whether an interval that no response can change has been drawn at the wrong length for the row."""
     if row.duration < 0 or w.listening & w.available or w.span < 3:
         return False
@@ -133,11 +134,11 @@ def doomed(w: Native, f: Native, row: Native) -> bool:
     call_advance(w.advance, (w,))
     wrong = _duration(w) >= row.duration if w.in_trial else _duration(w) != row.duration
     _take_back(w, f)
-    return bool(wrong)
+    return wrong
 
 
 @kernel
-def agreeing(w: Native, f: Native, row: Native, passed: int) -> int:
+def agreeing(w: World, f: Filter, row: Observed, passed: int) -> int:
     """The mask of the responses that agree with the row, in the step after `passed` quiet ones.
 
     `f.pull` gets a hint for each: above 0, the rate at which it must come to reach the row's count; below 0,
@@ -171,7 +172,7 @@ def agreeing(w: Native, f: Native, row: Native, passed: int) -> int:
 
 
 @kernel
-def propose(w: Native, f: Native, mask: int) -> tuple[int, float]:
+def propose(w: World, f: Filter, mask: int) -> tuple[int, float]:
     """One response of the mask, with its probability in `f.odds` over the chance that it had here."""
     odds, pull, total = floats(f.odds), floats(f.pull), 0.0
     for response in range(w.n_responses + 1):

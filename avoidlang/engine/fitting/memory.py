@@ -7,34 +7,30 @@ seen to change are copied, and a pass that changes any other block is made again
 from typing import Any
 
 import numpy as np
-from numba.core import cgutils, types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from avoidlang.compiler.layout import record
-from avoidlang.engine.fitting.records import address_of
-from avoidlang.engine.jit import Native, kernel
-from avoidlang.engine.world import ints, octets, row_of
+from avoidlang.compiler.layout import Address, Record
+from avoidlang.engine.fitting.records import Filter
+from avoidlang.engine.jit import kernel
+from avoidlang.engine.native.intrinsics import address_of, copy, ints, octets, row_of
 
 SMALL, BLOCK = 2048, 256  # bytes
-# A large array: the addresses of itself, of its copy at the mark and of a flag for each block that is copied.
-WATCHED = record("live marked copied blocks")
-_watched_at = row_of("watched", WATCHED)
 
 
-def _copy(_: Any, to: Any, source: Any, size: Any) -> Any:
-    def build(_: Any, builder: Any, __: Any, args: Any) -> None:
-        to, source = (builder.inttoptr(address, cgutils.voidptr_t) for address in args[:2])
-        cgutils.raw_memcpy(builder, to, source, args[2], 1)
+class Watched(Record):
+    """A large array."""
 
-    return types.void(types.int64, types.int64, types.int64), build
+    live: Address
+    marked: Address  # its copy at the mark
+    copied: Address  # a flag for each block that is copied
+    blocks: int
 
 
-copy: Any = intrinsic(_copy)
+_watched_at = row_of("watched", Watched)
 
 
 @kernel
-def save(f: Native, at: int, regions: int) -> None:
+def save(f: Filter, at: int, regions: int) -> None:
     """Copy the first so many regions to an address. The apparatus's come before the learner's."""
     table = ints(f.regions)
     for region in range(regions):
@@ -43,7 +39,7 @@ def save(f: Native, at: int, regions: int) -> None:
 
 
 @kernel
-def restore(f: Native, at: int, regions: int) -> None:
+def restore(f: Filter, at: int, regions: int) -> None:
     table = ints(f.regions)
     for region in range(regions):
         copy(table[2 * region], at, table[2 * region + 1])
@@ -51,7 +47,7 @@ def restore(f: Native, at: int, regions: int) -> None:
 
 
 @kernel
-def notice_changes(f: Native) -> None:
+def notice_changes(f: Filter) -> None:
     """Flag each block that differs from the mark but is not copied, and say so in `f.grew`."""
     for number in range(f.n_watched):
         array = _watched_at(f, number)
@@ -82,7 +78,9 @@ class Tracked:
             for own, copied in zip(self._bytes, self._copied, strict=True)
             if len(own) > SMALL
         ]
-        self.watched = np.array([(*map(address_of, parts), len(parts[2])) for parts in self._large], WATCHED)
+        self.watched = np.array(
+            [(*map(address_of, parts), len(parts[2])) for parts in self._large], Watched.dtype
+        )
 
     def mark(self) -> None:
         for own, marked, _ in self._large:

@@ -14,29 +14,30 @@ import numpy as np
 from avoidlang.engine.chance import GAMMA, mix, roll
 from avoidlang.engine.fitting.guide import note_chance
 from avoidlang.engine.fitting.memory import notice_changes, restore, save
-from avoidlang.engine.fitting.records import FOUND, READ, SURVEY, TAPE, WRITE, observed_at
+from avoidlang.engine.fitting.records import FOUND, READ, SURVEY, TAPE, WRITE, Filter, observed_at
 from avoidlang.engine.fitting.walk import make_walk
 from avoidlang.engine.jit import Native, inline, kernel
 from avoidlang.engine.learners.base import Learner
-from avoidlang.engine.world import floats, ints, words
+from avoidlang.engine.native.intrinsics import WORD, floats, ints, words
+from avoidlang.engine.world import Senses, World
 
 _GRACE = 1000  # wasted tries before a survey judges the rate of waste
 
 
 @inline
-def _fresh(f: Native) -> Any:
+def _fresh(f: Filter) -> Any:
     f.stream += GAMMA
     return mix(f.stream)
 
 
 @inline
-def _reseed(w: Native, f: Native) -> None:
+def _reseed(w: World, f: Filter) -> None:
     """Give the apparatus new chance, or that which a survey found to give the row."""
     seed = np.uint64(observed_at(f, f.segment).seed) if f.mode == READ or f.mode == WRITE else _fresh(f)
     words(w.keys)[f.subject] = seed
     for stream in range(w.n_streams):
         words(w.streams)[stream] = mix(seed ^ words(w.stream_keys)[stream])
-    f.seed, f.drew, f.digest = np.int64(seed), 0, 0
+    f.seed, f.drew, f.digest = int(np.int64(seed)), 0, 0
 
 
 @kernel
@@ -67,7 +68,7 @@ def _sum_weights(weights: Native, living: int, tries: int, particles: int) -> fl
 
 
 @kernel
-def _keep_lineage(f: Native, first: int, end: int) -> None:
+def _keep_lineage(f: Filter, first: int, end: int) -> None:
     particle = 0
     for segment in range(end - 1, first - 1, -1):
         place = (segment - first) * f.particles + particle
@@ -79,14 +80,14 @@ def make_filter(learner: Learner) -> Callable[..., None]:
 
     @inline
     def breed(
-        w: Native, senses: Native, s: Native, mind: Native, f: Native, old: int, living: int
+        w: World, senses: Senses, s: Native, mind: Native, f: Filter, old: int, living: int
     ) -> tuple[int, int]:
         """A segment's particles, from the `living` that start at `old` in the bank: how many lived, and were tried.
 
         None live, and `f.stopped` is set, on a fault or when a survey has seen enough.
         """
         particles, new = f.particles, f.particles - old
-        sums, weights = floats(f.weights + 8 * old), floats(f.weights + 8 * new)
+        sums, weights = floats(f.weights + WORD * old), floats(f.weights + WORD * new)
         born, tries, offset, digest = 0, 0, roll(f), 0
         while born < particles and tries < f.patience and (tries != particles or 2 * born < particles):
             parent = 0
@@ -117,7 +118,7 @@ def make_filter(learner: Learner) -> Callable[..., None]:
         return born, tries
 
     @inline
-    def follow(w: Native, senses: Native, s: Native, mind: Native, f: Native) -> float:
+    def follow(w: World, senses: Senses, s: Native, mind: Native, f: Filter) -> float:
         """The log-likelihood of `f.subject`'s data."""
         first, end = ints(f.bounds)[f.subject], ints(f.bounds)[f.subject + 1]
         if f.particles > 1:
@@ -134,13 +135,13 @@ def make_filter(learner: Learner) -> Callable[..., None]:
                 ints(f.failed_at)[f.subject] = w.cursor if f.mode == TAPE else segment
                 return -math.inf
             old = f.particles - old
-            weights = floats(f.weights + 8 * old)
+            weights = floats(f.weights + WORD * old)
             term += _sum_weights(weights, living, tries, f.particles) if f.particles > 1 else weights[0]
         if f.mode == SURVEY:
             _keep_lineage(f, first, end)
         return term
 
-    def sift(w: Native, senses: Native, s: Native, mind: Native, f: Native) -> None:
+    def sift(w: World, senses: Senses, s: Native, mind: Native, f: Filter) -> None:
         """Work out each subject's term."""
         save(f, f.blank, f.n_apparatus)
         for subject in range(w.subjects):

@@ -1,16 +1,27 @@
 """What the data say of each trial, and the state of the filter, as compiled code sees them."""
 
-from typing import Any
-
 import numpy as np
 
-from avoidlang.compiler.layout import record
-from avoidlang.engine.jit import Native, inline
-from avoidlang.engine.world import ints, row_of
+from avoidlang.compiler.layout import Address, Record
+from avoidlang.engine.jit import inline
+from avoidlang.engine.native.intrinsics import ints, row_of
+from avoidlang.engine.world import World
 
-# -1 is what the data do not say. `outcomes` is a mask, with bit 0 for unscored; `latency` is in steps, unrounded.
-# `seed` is the apparatus's chance, as a survey found it.
-OBSERVED = record("phase session trial phase_trial trial_type stage outcomes duration seed", "latency")
+
+class Observed(Record):
+    """A row of the data. -1 is what they do not say."""
+
+    phase: int
+    session: int
+    trial: int
+    phase_trial: int
+    trial_type: int
+    stage: int
+    outcomes: int  # a mask, with bit 0 for unscored
+    duration: int
+    seed: int  # the apparatus's chance, as a survey found it
+    latency: float  # in steps, unrounded
+
 
 # Where a subject's responses come from:
 #   GUIDED    the learner, among those that agree with the data, each weighted to make up for the guidance
@@ -22,37 +33,76 @@ GUIDED, SURVEY, WRITE, READ, TAPE = range(5)
 # Why a subject's data were never produced.
 FOUND, NO_SUCH_TRIAL, DISAGREES, NO_PROBABILITY = range(4)
 
-FILTER = np.dtype(
-    [
-        *record(
-            # The task. Subject n has the segments from bounds[n] to bounds[n + 1]: a row each, or a stretch of tape.
-            "mode particles patience hasty most_waste observed counts bounds responses response_bounds keys "
-            # What `hints.py` knows of the machines.
-            "late_clocks loose_clocks counters finals "
-            # Memory: lists of (address, bytes), room for two generations of particles, and for a look ahead.
-            "regions n_regions n_apparatus size bank before blank weights parents seeds odds pull "
-            # Blocks that are not copied are watched: at a pass's end or, if it is `wary`, at each segment's.
-            "watched n_watched wary grew "
-            # The segment in hand.
-            "subject segment last stopped seed why timed_out digest drew "
-            # Whether any choice or chance has been met, and the particles tried and those that lived.
-            "branched chancy tries births "
-            # By subject: the log-likelihood, the steps lived, and where and why the data were not produced.
-            "terms lived failed_at failed_why"
-        ).descr,
-        ("stream", np.uint64),
-    ],
-    align=True,
-)
 
-observed_at = row_of("observed", OBSERVED)
+class Filter(Record):
+    # The task. Subject n has the segments from bounds[n] to bounds[n + 1]: a row each, or a stretch of tape.
+    mode: int
+    particles: int
+    patience: int
+    hasty: int
+    most_waste: int
+    observed: Address
+    counts: Address
+    bounds: Address
+    responses: Address
+    response_bounds: Address
+    keys: Address
+
+    # What `hints.py` knows of the machines.
+    late_clocks: int
+    loose_clocks: int
+    counters: Address
+    finals: Address
+
+    # Memory: lists of (address, bytes), room for two generations of particles, and for a look ahead.
+    regions: Address
+    n_regions: int
+    n_apparatus: int
+    size: int
+    bank: Address
+    before: Address
+    blank: Address
+    weights: Address
+    parents: Address
+    seeds: Address
+    odds: Address
+    pull: Address
+
+    # Blocks that are not copied are watched: at a pass's end or, if it is `wary`, at each segment's.
+    watched: Address
+    n_watched: int
+    wary: int
+    grew: int
+
+    # The segment in hand.
+    subject: int
+    segment: int
+    last: int
+    stopped: int
+    seed: int
+    why: int
+    timed_out: int
+    digest: int
+    drew: int
+
+    # Whether any choice or chance has been met, and the particles tried and those that lived.
+    branched: int
+    chancy: int
+    tries: int
+    births: int
+
+    # By subject: the log-likelihood, the steps lived, and where and why the data were not produced.
+    terms: Address
+    lived: Address
+    failed_at: Address
+    failed_why: Address
+
+    stream: np.uint64
 
 
-def address_of(array: Any) -> int:
-    return int(array.ctypes.data)
+observed_at = row_of("observed", Observed)
 
 
 @inline
-def count_of(w: Native, f: Native, tally: int) -> int:
-    from_data: int = ints(f.counts)[f.segment * w.n_tallies + tally]
-    return from_data
+def count_of(w: World, f: Filter, tally: int) -> int:
+    return ints(f.counts)[f.segment * w.n_tallies + tally]

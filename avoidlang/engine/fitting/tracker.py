@@ -18,19 +18,10 @@ from avoidlang.engine.fitting import hints
 from avoidlang.engine.fitting.course import Course
 from avoidlang.engine.fitting.memory import Tracked
 from avoidlang.engine.fitting.particles import make_filter
-from avoidlang.engine.fitting.records import (
-    FILTER,
-    FOUND,
-    GUIDED,
-    OBSERVED,
-    READ,
-    SURVEY,
-    TAPE,
-    WRITE,
-    address_of,
-)
+from avoidlang.engine.fitting.records import FOUND, GUIDED, READ, SURVEY, TAPE, WRITE, Filter, Observed
 from avoidlang.engine.fitting.walk import TAPE_STEPS
 from avoidlang.engine.learners.base import Learner
+from avoidlang.engine.native.intrinsics import address_of
 from avoidlang.engine.numbers import Numbers
 from avoidlang.engine.workspace import Array, Room, Tape, Workspace
 from avoidlang.protocol.model import Protocol
@@ -73,7 +64,7 @@ class Tracker:
             space.arrays["phases"]["condition"] = layout.ALWAYS  # the tape shows which phases were run
         self._sift = _compile(space.compiled.learner, space.compiled.key)
         self._keys = np.array([key_of(course.name) for course in courses], np.uint64)
-        self._f, self._arrays = np.zeros(1, FILTER), dict[str, Array]()
+        self._f, self._arrays = np.zeros(1, Filter.dtype), dict[str, Array]()
         self._load_data(program)
         self._load_memory()
 
@@ -98,7 +89,7 @@ class Tracker:
         segments = [
             c.choices // TAPE_STEPS + 1 if self.mode == TAPE else len(c.observed) + 1 for c in courses
         ]
-        empty = np.full(1, -1, OBSERVED)
+        empty = np.full(1, -1, Observed.dtype)
         self._hold(
             observed=np.concatenate(
                 [*(part for course in courses for part in (empty, course.observed)), empty]

@@ -7,14 +7,15 @@ import numpy as np
 
 from avoidlang.compiler.layout import PROBABILITY
 from avoidlang.engine import world
-from avoidlang.engine.apparatus import call_advance
+from avoidlang.engine.apparatus.step import call_advance
 from avoidlang.engine.chance import mix
 from avoidlang.engine.fitting import guide, records
-from avoidlang.engine.fitting.records import READ, SURVEY, TAPE, WRITE, observed_at
+from avoidlang.engine.fitting.records import READ, SURVEY, TAPE, WRITE, Filter, observed_at
 from avoidlang.engine.jit import Native, inline, kernel
 from avoidlang.engine.learners.base import Learner
 from avoidlang.engine.loop import make_follow_up
-from avoidlang.engine.world import floats, ints, lowest_bit, octets
+from avoidlang.engine.native.intrinsics import floats, ints, lowest_bit, octets
+from avoidlang.engine.world import Senses, World
 
 TAPE_STEPS = 32  # in a segment of tape
 _BLIND_ODDS = 0.15  # of each named response against `other`, in a survey
@@ -23,12 +24,12 @@ _FAILED = -math.inf
 
 
 @inline
-def _history(f: Native) -> Native:
+def _history(f: Filter) -> Native:
     return octets(f.responses + ints(f.response_bounds)[f.subject])
 
 
 @kernel
-def _fingerprint(w: Native, f: Native, senses: Native) -> None:
+def _fingerprint(w: World, f: Filter, senses: Senses) -> None:
     """Sum what the learner is told, to see whether all of a survey's particles lived alike."""
     named = w.response < w.n_responses
     if senses.changed or senses.delivered or senses.opening or named:
@@ -43,16 +44,16 @@ def _fingerprint(w: Native, f: Native, senses: Native) -> None:
             w.stage,
         ):
             mark = mix(mark ^ np.uint64(part))
-        f.digest += np.int64(mark) + np.int64(1e6 * (senses.felt + senses.skipped))
+        f.digest += int(np.int64(mark)) + int(1e6 * (senses.felt + senses.skipped))
     for drug in range(w.n_drugs):
-        f.digest += np.int64(1e9 * world.drug_at(w, drug).level) * named
+        f.digest += int(1e9 * world.drug_at(w, drug).level) * named
 
 
 def make_walk(learner: Learner) -> Callable[..., float]:
     choose, learn, probe, follow_up = learner.choose, learner.learn, learner.probe, make_follow_up(learner)
 
     @inline
-    def narrow(w: Native, senses: Native, s: Native, mind: Native, f: Native, mask: int) -> tuple[int, float]:
+    def narrow(w: World, senses: Senses, s: Native, mind: Native, f: Filter, mask: int) -> tuple[int, float]:
         """One response of the mask, and its weight."""
         rest, found, total = mask, 0.0, 0.0
         while rest:
@@ -73,7 +74,7 @@ def make_walk(learner: Learner) -> Callable[..., float]:
         return lowest_bit(mask), found
 
     @inline
-    def walk(w: Native, senses: Native, s: Native, mind: Native, f: Native, stream: int) -> float:
+    def walk(w: World, senses: Senses, s: Native, mind: Native, f: Filter, stream: np.uint64) -> float:
         """The logarithm of the particle's weight.
 
         A row's segment runs from its trial's opening to that of the next row's, so that a particle that fails

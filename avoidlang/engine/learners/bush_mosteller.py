@@ -18,6 +18,7 @@ from avoidlang.compiler.layout import PROBABILITY
 from avoidlang.engine.chance import roll
 from avoidlang.engine.jit import Native, inline
 from avoidlang.engine.learners.base import Build, Learner, Sizes
+from avoidlang.engine.world import Senses
 
 
 class Mind(NamedTuple):
@@ -30,7 +31,7 @@ def allocate(sizes: Sizes) -> Mind:
 
 
 @inline
-def reset(mind: Native, s: Native, senses: Native) -> None:
+def reset(mind: Native, s: Native, senses: Senses) -> None:
     mind.staying[0] = s.start
 
 
@@ -46,7 +47,7 @@ def weigh(mind: Native, available: int) -> None:
 
 
 @inline
-def choose(mind: Native, s: Native, senses: Native, allowed: int) -> int:
+def choose(mind: Native, s: Native, senses: Senses, allowed: int) -> int:
     """Draw among the allowed responses. A fit allows just the one that the animal made."""
     weigh(mind, senses.available)
     total = 0.0
@@ -60,7 +61,7 @@ def choose(mind: Native, s: Native, senses: Native, allowed: int) -> int:
 
 
 @inline
-def learn(mind: Native, s: Native, senses: Native, response: int) -> float:
+def learn(mind: Native, s: Native, senses: Senses, response: int) -> float:
     if senses.felt + senses.shown < 0:
         mind.staying[0] *= s.after_shock
     elif response < len(mind.odds) - 1:
@@ -69,7 +70,7 @@ def learn(mind: Native, s: Native, senses: Native, response: int) -> float:
 
 
 @inline
-def probe(mind: Native, s: Native, senses: Native, kind: int, response: int, cue: int, age: int) -> float:
+def probe(mind: Native, s: Native, senses: Senses, kind: int, response: int, cue: int, age: int) -> float:
     """A response's probability, which is all that a fit needs."""
     weigh(mind, senses.available)
     return float(mind.odds[response]) if kind == PROBABILITY else math.nan

@@ -9,18 +9,19 @@ from avoidlang.engine.jit import Native, inline
 from avoidlang.engine.learners.base import Learner
 from avoidlang.engine.learners.linear import choice
 from avoidlang.engine.learners.linear.assembly import assemble, reset_inputs, tune_inputs
-from avoidlang.engine.learners.linear.mind import allocate, capped, coming_total, move_on, total
+from avoidlang.engine.learners.linear.mind import Mind, allocate, capped, coming_total, move_on, total
 from avoidlang.engine.learners.linear.representations import sense
+from avoidlang.engine.world import Senses
 
 
 @inline
-def _drive(mind: Native, s: Native) -> None:
+def _drive(mind: Mind, s: Native) -> None:
     for action in range(mind.now.actions):
         mind.odds[action] = total(mind, action)
 
 
 @inline
-def _update(mind: Native, following: float) -> float:
+def _update(mind: Mind, following: float) -> float:
     """The value of the last action made learns, on the inputs that it was made with."""
     now = mind.now
     error: float = now.outcome + now.worth * following
@@ -32,7 +33,7 @@ def _update(mind: Native, following: float) -> float:
 
 
 @inline
-def _learn(mind: Native, s: Native, senses: Native, response: int) -> float:
+def _learn(mind: Mind, s: Native, senses: Senses, response: int) -> float:
     """SARSA's update waits for the next choice, so the error that it returns is a step old."""
     now, error, overlap = mind.now, 0.0, 0.0
     if now.last_response >= 0:
@@ -57,7 +58,7 @@ def _learn(mind: Native, s: Native, senses: Native, response: int) -> float:
 
 
 @inline
-def _predict(mind: Native, s: Native, senses: Native, cue: int) -> float:
+def _predict(mind: Mind, s: Native, senses: Senses, cue: int) -> float:
     expected = 0.0
     for action in range(mind.now.actions):
         expected += mind.chances[action] * total(mind, action)
@@ -65,7 +66,7 @@ def _predict(mind: Native, s: Native, senses: Native, cue: int) -> float:
 
 
 @inline
-def _weight(mind: Native, s: Native, action: int) -> float:
+def _weight(mind: Mind, s: Native, action: int) -> float:
     return total(mind, action)
 
 

@@ -10,14 +10,14 @@ import numpy as np
 from avoidlang.engine.jit import Native, inline
 from avoidlang.engine.learners.linear import envelope, habits
 from avoidlang.engine.learners.linear.critic import CRITICS
-from avoidlang.engine.learners.linear.mind import level_at, n_active, reinforce, total
+from avoidlang.engine.learners.linear.mind import Mind, level_at, n_active, reinforce, total
 from avoidlang.protocol.learners.actor_critic import ACTOR_RULE
 
 _ADVANTAGE, _POLICY_GRADIENT, _FULL_GRADIENT = ACTOR_RULE.words.values()
 
 
 @inline
-def weight(mind: Native, s: Native, action: int) -> float:
+def weight(mind: Mind, s: Native, action: int) -> float:
     found = total(mind, CRITICS + action)
     for place in range(n_active(mind)):
         found += s.actor_start * level_at(mind, place)
@@ -25,7 +25,7 @@ def weight(mind: Native, s: Native, action: int) -> float:
 
 
 @inline
-def pull(mind: Native, s: Native, action: int, perseveration: float) -> float:
+def pull(mind: Mind, s: Native, action: int, perseveration: float) -> float:
     """Without `actor_start`, which is the same for all actions and so changes no choice."""
     found = total(mind, CRITICS + action)
     if mind.form.extended and action < mind.now.named and found > 0:
@@ -34,7 +34,7 @@ def pull(mind: Native, s: Native, action: int, perseveration: float) -> float:
 
 
 @inline
-def teach(mind: Native, s: Native, chosen: int, error: float) -> None:
+def teach(mind: Mind, s: Native, chosen: int, error: float) -> None:
     if mind.form.extended:
         _teach_by_rule(mind, s, chosen, error)
     else:
@@ -42,7 +42,7 @@ def teach(mind: Native, s: Native, chosen: int, error: float) -> None:
 
 
 @inline
-def _teach_by_rule(mind: Native, s: Native, chosen: int, error: float) -> None:
+def _teach_by_rule(mind: Mind, s: Native, chosen: int, error: float) -> None:
     now = mind.now
     rate = s.actor_rate if error > 0 or math.isnan(s.worse_actor_rate) else s.worse_actor_rate
     error *= s.dopamine if s.dopamine_twice and error > 0 else 1.0
@@ -71,7 +71,7 @@ def _teach_by_rule(mind: Native, s: Native, chosen: int, error: float) -> None:
 
 @inline
 def _adjust(
-    mind: Native, s: Native, action: int, credit: float, amount: float, relaxing: float, dip: float
+    mind: Mind, s: Native, action: int, credit: float, amount: float, relaxing: float, dip: float
 ) -> None:
     """An action's weights give up their losses, and then gain `amount` along their traces."""
     now, row = mind.now, np.uint64(CRITICS + action)

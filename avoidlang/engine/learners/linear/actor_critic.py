@@ -16,16 +16,17 @@ from avoidlang.engine.learners.linear import (
     relapse,
 )
 from avoidlang.engine.learners.linear.assembly import assemble, reset_inputs, tune_inputs
-from avoidlang.engine.learners.linear.mind import allocate, clear, faded, move_on, total
+from avoidlang.engine.learners.linear.mind import Mind, allocate, clear, faded, move_on, total
 from avoidlang.engine.learners.linear.representations import sense
-from avoidlang.engine.structs import knowing
-from avoidlang.engine.world import rarely
+from avoidlang.engine.native.intrinsics import rarely
+from avoidlang.engine.native.structs import knowing
+from avoidlang.engine.world import Senses
 
 _resting = knowing(resting=True)
 
 
 @kernel
-def _tune(mind: Native, s: Native) -> None:
+def _tune(mind: Mind, s: Native) -> None:
     now = mind.now
     tune_inputs(mind, s)
     critic.tune(mind, s)
@@ -42,7 +43,7 @@ def _tune(mind: Native, s: Native) -> None:
 
 
 @kernel
-def _reset(mind: Native, s: Native, senses: Native) -> None:
+def _reset(mind: Mind, s: Native, senses: Senses) -> None:
     reset_inputs(mind, s, senses)
     if mind.form.crowd:
         envelope.reset(mind)
@@ -53,7 +54,7 @@ def _reset(mind: Native, s: Native, senses: Native) -> None:
 
 
 @inline
-def _drive(mind: Native, s: Native) -> None:
+def _drive(mind: Mind, s: Native) -> None:
     for action in range(mind.now.actions):
         mind.odds[action] = actor.pull(mind, s, action, s.perseveration)
     if mind.form.extended:
@@ -62,9 +63,7 @@ def _drive(mind: Native, s: Native) -> None:
 
 
 @inline
-def _choose_quickly(
-    mind: Native, s: Native, senses: Native, allowed: int, ticket: float
-) -> tuple[int, float]:
+def _choose_quickly(mind: Mind, s: Native, senses: Senses, allowed: int, ticket: float) -> tuple[int, float]:
     """The papers' equations learn without the actions' probabilities, so these need not all be worked out."""
     if mind.form.crowd:
         return crowd.choose(mind, s, senses, allowed, ticket)
@@ -76,14 +75,14 @@ def _choose_quickly(
 
 
 @inline
-def _learn(mind: Native, s: Native, senses: Native, response: int) -> float:
+def _learn(mind: Mind, s: Native, senses: Senses, response: int) -> float:
     if mind.form.crowd and not mind.form.timed and mind.now.active == 1 and not senses.changed:
         return _update(_resting(mind), s, senses, response)
     return _update(mind, s, senses, response)
 
 
 @inline
-def _update(mind: Native, s: Native, senses: Native, response: int) -> float:
+def _update(mind: Mind, s: Native, senses: Senses, response: int) -> float:
     now, action = mind.now, senses.action
     if mind.form.extended:
         gain, harm = now.gain, now.harm
@@ -123,7 +122,7 @@ def _update(mind: Native, s: Native, senses: Native, response: int) -> float:
 
 
 @kernel
-def _turn(mind: Native, s: Native, senses: Native) -> None:
+def _turn(mind: Mind, s: Native, senses: Senses) -> None:
     """What a cut, or a change of place, does."""
     now, place = mind.now, relapse.place_of(mind, senses)
     if senses.cut:
@@ -136,7 +135,7 @@ def _turn(mind: Native, s: Native, senses: Native) -> None:
 
 
 @inline
-def _predict(mind: Native, s: Native, senses: Native, cue: int) -> float:
+def _predict(mind: Mind, s: Native, senses: Senses, cue: int) -> float:
     """A stimulus's own weights are given as they are, so that a safety signal shows."""
     gain, harm = critic.appraise(mind, s)
     return gain + (total(mind, critic.HARM) if cue else harm)

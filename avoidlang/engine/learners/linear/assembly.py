@@ -8,31 +8,30 @@ from avoidlang.engine.chance import roll
 from avoidlang.engine.jit import Native, inline
 from avoidlang.engine.learners.base import Learner, Sizes
 from avoidlang.engine.learners.linear import choice
-from avoidlang.engine.learners.linear.mind import swap, total
+from avoidlang.engine.learners.linear.mind import Mind, swap, total
 from avoidlang.engine.learners.linear.representations import begin, imagine
+from avoidlang.engine.world import Senses
 
 
 @inline
-def tune_inputs(mind: Native, s: Native) -> None:
+def tune_inputs(mind: Mind, s: Native) -> None:
     """For a learner with a clock, a representation and a discount."""
     choice.tune_clock(mind, s)
     mind.now.reach, mind.now.discount = s.step / s.memory, s.discount ** choice.span(s)
 
 
 @inline
-def reset_inputs(mind: Native, s: Native, senses: Native) -> None:
+def reset_inputs(mind: Mind, s: Native, senses: Senses) -> None:
     begin(mind, senses, s.context_salience, s.memory_salience)
 
 
 @inline
-def first_row(mind: Native, s: Native, senses: Native, cue: int) -> float:
+def first_row(mind: Mind, s: Native, senses: Senses, cue: int) -> float:
     return total(mind, 0)
 
 
 @inline
-def _no_quick_choice(
-    mind: Native, s: Native, senses: Native, allowed: int, ticket: float
-) -> tuple[int, float]:
+def _no_quick_choice(mind: Mind, s: Native, senses: Senses, allowed: int, ticket: float) -> tuple[int, float]:
     return -1, ticket
 
 
@@ -49,7 +48,7 @@ def assemble(
     choose_quickly: Callable[..., tuple[int, float]] = _no_quick_choice,
 ) -> Learner:
     @inline
-    def choose(mind: Native, s: Native, senses: Native, allowed: int) -> int:
+    def choose(mind: Mind, s: Native, senses: Senses, allowed: int) -> int:
         response, ticket = choose_quickly(mind, s, senses, allowed, roll(senses))
         if response >= 0:
             return response
@@ -58,10 +57,10 @@ def assemble(
             choice.weigh(mind, senses.available)
             mind.now.weighed = 1
         senses.action = choice.draw(mind, senses.available, allowed, ticket)
-        return int(min(senses.action, mind.now.named))
+        return min(senses.action, mind.now.named)
 
     @inline
-    def probe(mind: Native, s: Native, senses: Native, kind: int, response: int, cue: int, age: int) -> float:
+    def probe(mind: Mind, s: Native, senses: Senses, kind: int, response: int, cue: int, age: int) -> float:
         now, found = mind.now, 0.0
         # The last pass is on the real inputs, which leaves all that `choose` worked out as it was.
         for imagined in range(1 if cue else 0, -1, -1):

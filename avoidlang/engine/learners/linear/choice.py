@@ -5,6 +5,8 @@ import math
 import numpy as np
 
 from avoidlang.engine.jit import Native, inline
+from avoidlang.engine.learners.linear.mind import Mind
+from avoidlang.engine.world import Senses
 
 # No action's odds fall further below the best one's, so that shares of their sums stay defined.
 _LEAST_DRIVE = -300.0
@@ -13,7 +15,7 @@ _LOG_ODDS = np.array([-math.inf, *(math.log(n / (_BINS - n)) for n in range(1, _
 
 
 @inline
-def tune_clock(mind: Native, s: Native) -> None:
+def tune_clock(mind: Mind, s: Native) -> None:
     now = mind.now
     now.ticks = s.step / s.choice_interval if s.clock else 0.0
     now.coldness, now.vigour, now.weighed = 1.0 / s.temperature, s.vigour, 0
@@ -26,17 +28,17 @@ def span(s: Native) -> float:
 
 
 @inline
-def reward(s: Native, senses: Native) -> float:
-    return float(senses.felt + senses.shown * span(s) - senses.cost)
+def reward(s: Native, senses: Senses) -> float:
+    return senses.felt + senses.shown * span(s) - senses.cost
 
 
 @inline
-def _open(mind: Native, mask: int, action: int) -> int:
-    return int(mask >> min(action, mind.now.named)) & 1
+def _open(mind: Mind, mask: int, action: int) -> int:
+    return (mask >> min(action, mind.now.named)) & 1
 
 
 @inline
-def weigh(mind: Native, available: int) -> None:
+def weigh(mind: Mind, available: int) -> None:
     """Turn the drives in `mind.odds` into shares of one choice, and fill in `mind.chances`."""
     now, odds, top = mind.now, mind.odds, -math.inf
     for action in range(now.actions):
@@ -62,7 +64,7 @@ def weigh(mind: Native, available: int) -> None:
 
 
 @inline
-def draw(mind: Native, available: int, allowed: int, ticket: float) -> int:
+def draw(mind: Mind, available: int, allowed: int, ticket: float) -> int:
     """An action by `mind.chances`, for a ticket between 0 and 1."""
     now, chosen = mind.now, -1
     if allowed != available:
@@ -93,7 +95,7 @@ def one_of_two(allowed: int, log_odds: float, ticket: float) -> int:
 
 
 @inline
-def chance_of(mind: Native, response: int) -> float:
+def chance_of(mind: Mind, response: int) -> float:
     found = 0.0
     for action in range(response, mind.now.actions if response == mind.now.named else response + 1):
         found += mind.chances[action]

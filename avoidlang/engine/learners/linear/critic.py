@@ -3,8 +3,17 @@
 import math
 
 from avoidlang.engine.jit import Native, inline
-from avoidlang.engine.learners.linear.mind import capped, coming_total, level_at, n_active, reinforce, total
-from avoidlang.engine.world import rarely
+from avoidlang.engine.learners.linear.mind import (
+    Input,
+    Mind,
+    capped,
+    coming_total,
+    level_at,
+    n_active,
+    reinforce,
+    total,
+)
+from avoidlang.engine.native.intrinsics import rarely
 
 GAIN, HARM, CRITICS = 0, 1, 2
 # The share of its associability that an input keeps however dull it is, and the surprise that wins back half the rest.
@@ -12,7 +21,7 @@ _LEAST_ASSOCIABILITY, _HALF_SURPRISE = 0.3, 0.5
 
 
 @inline
-def tune(mind: Native, s: Native) -> None:
+def tune(mind: Mind, s: Native) -> None:
     now = mind.now
     now.better_rate = s.critic_rate * s.dopamine
     now.worse_rate = (s.critic_rate if math.isnan(s.worse_critic_rate) else s.worse_critic_rate) * s.serotonin
@@ -22,24 +31,24 @@ def tune(mind: Native, s: Native) -> None:
 
 
 @inline
-def has_two(mind: Native, s: Native) -> bool:
+def has_two(mind: Mind, s: Native) -> bool:
     return bool(s.critics) if mind.form.extended else False
 
 
 @inline
-def appraise(mind: Native, s: Native) -> tuple[float, float]:
+def appraise(mind: Mind, s: Native) -> tuple[float, float]:
     """The gain and the harm predicted from the present inputs."""
     return total(mind, GAIN), min(total(mind, HARM), 0.0) if has_two(mind, s) else 0.0
 
 
 @inline
-def foresee(mind: Native, s: Native) -> tuple[float, float]:
+def foresee(mind: Mind, s: Native) -> tuple[float, float]:
     """The same from the coming inputs."""
     return coming_total(mind, GAIN), min(coming_total(mind, HARM), 0.0) if has_two(mind, s) else 0.0
 
 
 @inline
-def _attend(mind: Native, s: Native, unit: Native, surprise: float) -> None:
+def _attend(mind: Mind, s: Native, unit: Input, surprise: float) -> None:
     """Each time that an input returns, its associability moves towards how surprising it was last time."""
     if 0 <= unit.stamp < mind.now.step - 1:
         size = abs(unit.surprise)
@@ -51,7 +60,7 @@ def _attend(mind: Native, s: Native, unit: Native, surprise: float) -> None:
 
 
 @inline
-def _make_eligible(mind: Native, s: Native, error: float) -> float:
+def _make_eligible(mind: Mind, s: Native, error: float) -> float:
     """Raise the present inputs' traces, and return how far an update of 1 would move the prediction."""
     overlap = 0.0
     for place in range(n_active(mind)):
@@ -65,7 +74,7 @@ def _make_eligible(mind: Native, s: Native, error: float) -> float:
 
 
 @inline
-def teach(mind: Native, s: Native, error: float, gain_error: float, harm_error: float) -> None:
+def teach(mind: Mind, s: Native, error: float, gain_error: float, harm_error: float) -> None:
     now, rate = mind.now, mind.now.worse_rate
     # The next step waits for this one's prediction. Branches that are seldom taken do not hold it up.
     if rarely(now.better_rate != rate):

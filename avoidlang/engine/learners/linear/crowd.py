@@ -20,8 +20,9 @@ from avoidlang.engine.jit import Native, inline
 from avoidlang.engine.learners.linear.actor import pull
 from avoidlang.engine.learners.linear.critic import CRITICS
 from avoidlang.engine.learners.linear.envelope import outdate
-from avoidlang.engine.learners.linear.mind import ENVELOPES, GUIDES, HISTORY, n_active
-from avoidlang.engine.world import rarely
+from avoidlang.engine.learners.linear.mind import ENVELOPES, GUIDES, HISTORY, Mind, n_active
+from avoidlang.engine.native.intrinsics import rarely
+from avoidlang.engine.world import Senses
 
 # After so many rejections the odds must be peaked, and it is quicker to weigh them all.
 _TRIES = 30
@@ -30,12 +31,12 @@ _GRID = 64.0
 
 
 @inline
-def choose(mind: Native, s: Native, senses: Native, allowed: int, ticket: float) -> tuple[int, float]:
+def choose(mind: Mind, s: Native, senses: Senses, allowed: int, ticket: float) -> tuple[int, float]:
     """A response, with its action in `senses.action`; or -1 and an unused ticket, if all must be weighed."""
     now = mind.now
     # `sure_share` is 0 whenever the envelope is out of date.
     if not rarely((ticket >= now.sure_share) | (allowed != now.allowed)):
-        senses.action = now.named + np.uint32(ticket * now.sure_scale)
+        senses.action = now.named + int(ticket * now.sure_scale)
         return int(np.uint32(now.named)), ticket
     for _ in range(_TRIES if now.step >= now.exact_until and (allowed >> now.named) & 1 else 0):
         # The envelope may change only while the ticket has not been compared with it.
@@ -47,54 +48,44 @@ def choose(mind: Native, s: Native, senses: Native, allowed: int, ticket: float)
         if now.misses > now.actions:
             outdate(mind)
         if senses.action >= 0:
-            return int(min(senses.action, now.named)), ticket
+            return (min(senses.action, now.named)), ticket
         ticket = roll(senses)
     return -1, ticket
 
 
 @inline
-def _log_odds(mind: Native, s: Native, action: int, perseveration: float) -> float:
-    return float(pull(mind, s, action, perseveration) * mind.now.coldness - mind.now.ceiling)
+def _log_odds(mind: Mind, s: Native, action: int, perseveration: float) -> float:
+    return pull(mind, s, action, perseveration) * mind.now.coldness - mind.now.ceiling
 
 
 @inline
-def _propose(mind: Native, s: Native, ticket: float) -> int:
+def _propose(mind: Mind, s: Native, ticket: float) -> int:
     """The action under the envelope at the ticket, or -1 if that point lies above its true odds."""
     now, others = mind.now, mind.now.actions - mind.now.named
     if ticket < now.sure_share:
-        return int(now.named + int(ticket * now.sure_scale))
-    recent, at, unsure = (
-        mind.envelopes[np.uint32(now.envelope)],
-        (1.0 - ticket) * now.total,
-        now.base - now.sure,
-    )
-    if at < recent.sums[HISTORY]:
-        age = np.uint64(recent.guide[np.uint32(at * recent.guide_scale)])
-        while recent.sums[age + np.uint64(1)] <= at:
-            age += np.uint64(1)
-        step = now.step - np.int64(age)
-        action = np.int64(mind.history[step & (HISTORY - 1)])
-        if action < now.named or mind.latest[np.uint64(action)] != step:
+        return now.named + int(ticket * now.sure_scale)
+    recent, at = mind.envelopes[np.uint32(now.envelope)], (1.0 - ticket) * now.total
+    sums, unsure = recent.sums, now.base - now.sure
+    if at < sums[HISTORY]:
+        age = recent.guide[np.uint32(at * recent.guide_scale)]
+        while sums[age + 1] <= at:
+            age += 1
+        action = int(mind.history[(now.step - age) & (HISTORY - 1)])
+        if action < now.named or mind.latest[np.uint64(action)] != now.step - age:
             return -1
-        height = now.base + at - recent.sums[age]
-        most = now.base + recent.sums[age + np.uint64(1)] - recent.sums[age]
-    elif (at := at - recent.sums[HISTORY]) < others * unsure:
+        height, most = now.base + at - sums[age], now.base + sums[age + 1] - sums[age]
+    elif (at := at - sums[HISTORY]) < others * unsure:
         now.misses += 1
         place = min(int(at / unsure), others - 1)
-        action, age, height, most = (
-            now.named + place,
-            np.uint64(HISTORY),
-            now.sure + at - place * unsure,
-            now.base,
-        )
+        action, age, height, most = now.named + place, HISTORY, now.sure + at - place * unsure, now.base
     else:
         return _propose_named(mind, s, at - others * unsure)
-    gap = _log_odds(mind, s, int(action), s.perseveration) - recent.strength * (mind.fades[age] - 1.0)
-    return int(action) if _under(height, most, gap) else -1
+    gap = _log_odds(mind, s, action, s.perseveration) - recent.strength * (mind.fades[age] - 1.0)
+    return action if _under(height, most, gap) else -1
 
 
 @inline
-def _propose_named(mind: Native, s: Native, at: float) -> int:
+def _propose_named(mind: Mind, s: Native, at: float) -> int:
     for response in range(mind.now.named):
         if at < mind.bounds[response]:
             outdate(mind)
@@ -114,7 +105,7 @@ def _under(height: float, scale: float, gap: float) -> bool:
 
 
 @inline
-def _refresh(mind: Native, s: Native, allowed: int) -> None:
+def _refresh(mind: Mind, s: Native, allowed: int) -> None:
     now, others = mind.now, mind.now.actions - mind.now.named
     low = high = 0.0
     for place in range(n_active(mind)):
@@ -146,7 +137,7 @@ def _refresh(mind: Native, s: Native, allowed: int) -> None:
 
 
 @inline
-def _tabulate(mind: Native, recent: Native, strength: float) -> None:
+def _tabulate(mind: Mind, recent: Native, strength: float) -> None:
     """The running sum, by age, of what perseveration can add, and where to start looking in it."""
     base, sums = math.exp(strength * (mind.fades[HISTORY] - 1.0)), recent.sums
     sums[0], recent.strength, recent.base = 0.0, strength, base

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from avoidlang.engine.jit import Native, inline, kernel
-from avoidlang.engine.learners.linear.mind import FADES, faded, level_at, n_active
+from avoidlang.engine.jit import inline, kernel
+from avoidlang.engine.learners.linear.mind import FADES, Habit, Mind, faded, level_at, n_active
 
 # A trace older than the table is worked out, unless it has fallen below this, which no sum would show.
 _NEGLIGIBLE = 1e-30
 
 
 @inline
-def _trace(mind: Native, habit: Native) -> float:
+def _trace(mind: Mind, habit: Habit) -> float:
     age = np.uint64(mind.now.step - habit.stamp)
     if age < FADES:
         return float(habit.size * mind.fades[age])
@@ -20,7 +20,7 @@ def _trace(mind: Native, habit: Native) -> float:
 
 
 @inline
-def strength(mind: Native, action: int) -> float:
+def strength(mind: Mind, action: int) -> float:
     """An action's traces times the present inputs."""
     found = -0.0
     for place in range(n_active(mind)):
@@ -29,14 +29,14 @@ def strength(mind: Native, action: int) -> float:
 
 
 @inline
-def renew(mind: Native, action: int) -> None:
+def renew(mind: Mind, action: int) -> None:
     for place in range(n_active(mind)):
         habit = mind.habits[np.uint64(action), mind.active[place]]
         habit.stamp, habit.size = mind.now.step, 1.0
 
 
 @kernel
-def set_fade(mind: Native, fade: float) -> None:
+def set_fade(mind: Mind, fade: float) -> None:
     """The traces keep what they have now, and decay at the new rate from here on."""
     now = mind.now
     for action in range(now.actions):

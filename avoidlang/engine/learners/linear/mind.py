@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from avoidlang.compiler.layout import record
+from avoidlang.compiler.layout import Mask, Record
 from avoidlang.engine.jit import Native, inline, wide
 from avoidlang.engine.learners.base import Sizes
-from avoidlang.engine.structs import struct
+from avoidlang.engine.native.structs import struct
 from avoidlang.protocol.learners.actor_critic import REPRESENTATION
 
 # The inputs among which the memory of one event passes as it ages.
@@ -41,39 +41,112 @@ class Form:
     resting: bool = False  # known of one step: it has one input, and so will the next, the same
 
 
-# `low` and `high` bound the other actions' weights on this input.
-INPUT = record("stamp", "salience associability surprise low high")
-# A perseveration trace, kept as its size when last set and that step's number.
-HABIT = record("stamp", "size")
+class Input(Record):
+    salience: float
+    associability: float
+    surprise: float  # over its present appearance
+    stamp: int  # the step on which it was last present
+    low: float  # bounds on the other actions' weights on it
+    high: float
+
+
+class Habit(Record):
+    """A perseveration trace, kept as its size when last set and that step's number."""
+
+    stamp: int
+    size: float
+
+
+# What perseveration can add to the odds, as a running sum by age, and where to start looking in that.
 ENVELOPE = np.dtype(
     [
-        *record("", "strength base guide_scale").descr,
-        ("sums", np.float64, HISTORY + 1),
+        *((name, float) for name in ("strength", "base", "guide_scale")),
+        ("sums", float, HISTORY + 1),
         ("guide", np.int64, GUIDES),
     ],
     align=True,
 )
-NOW = record(
-    # Sizes, and the number of inputs in use and of sets met.
-    "stimuli things named actions placed fixed timing_limit inputs sets "
-    # The step: how many inputs are active now and next, and the set on show and its age.
-    "step active coming set age present place last_response last_response_at pending weighed "
-    # The crowd's envelope.
-    "stale allowed misses exact_until envelope",
-    # Sizes, and what follows from the settings.
-    "seconds others log_others reach ticks coldness vigour discount better_rate worse_rate limit leak "
-    "critic_fade actor_fade habit_fade scale_fade pain_fade "
-    # What is predicted, at stake and felt.
-    "gain harm scale pain lingering ache comfort control skipped outcome worth "
-    # The crowd's envelope.
-    "ceiling base sure sure_share sure_scale total",
-)
+
+
+class Now(Record):
+    """The mind's single numbers."""
+
+    # ---- Its sizes
+    stimuli: int
+    things: int  # stimuli and contexts
+    named: int  # responses
+    actions: int
+    others: float  # how many actions each of its other actions stands for
+    log_others: float
+    placed: int  # it has an input for the nameless place
+    fixed: int  # the inputs that it is born with
+    timing_limit: int
+    seconds: float  # in a step
+
+    # ---- What follows from the settings. A fade is the share left after a step.
+    ticks: float  # choices in a step, on the clock of seconds; otherwise 0
+    reach: float  # a step, as a share of `memory`
+    coldness: float
+    vigour: float
+    discount: float
+    better_rate: float
+    worse_rate: float
+    limit: float
+    leak: float
+    critic_fade: float
+    actor_fade: float
+    habit_fade: float
+    scale_fade: float
+    pain_fade: float  # after half a step
+
+    # ---- What it senses
+    step: int
+    inputs: int  # how many it has made, and how many sets it has met
+    sets: int
+    active: int  # how many inputs are above 0 in this step, and in the next
+    coming: int
+    present: Mask
+    set: int  # the set on show, and its age
+    age: int
+    place: int
+    skipped: float
+    last_response: int
+    last_response_at: int
+    weighed: int  # `chances` are up to date
+
+    # ---- What the actor-critic predicts and feels
+    gain: float
+    harm: float
+    scale: float  # of what is at stake
+    pain: float
+    lingering: float  # the pain of a delivery
+    ache: float  # the harm on show, and the good
+    comfort: float
+    control: float
+
+    # ---- A rival's learning that is still to be done
+    pending: int
+    outcome: float
+    worth: float
+
+    # ---- The crowd's envelope; see `crowd.py`
+    stale: int
+    allowed: Mask
+    misses: int  # tickets in its unsure part since the bounds were last made tight
+    exact_until: int  # the step before which it cannot be used
+    envelope: int
+    ceiling: float
+    base: float
+    sure: float
+    sure_share: float
+    sure_scale: float
+    total: float
 
 
 @struct
 class Mind(NamedTuple):
     form: Form
-    now: Any
+    now: Now
     inputs: NDArray[Any]
     # The inputs that are above 0 and their levels, in this step and in the next.
     active: NDArray[np.uint32]
@@ -99,7 +172,7 @@ class Mind(NamedTuple):
     lasting: NDArray[np.float64]  # by row and input
     local: NDArray[np.float64]  # by place, row and input
     left: NDArray[np.float64]  # when each place was last left
-    history: NDArray[np.uint32]  # a ring of the latest actions
+    history: NDArray[np.int64]  # a ring of the latest actions
     latest: NDArray[np.int64]  # the step on which each action was last taken
     bounds: NDArray[np.float64]  # on the named responses' odds
     envelopes: NDArray[Any]
@@ -131,7 +204,7 @@ def allocate(sizes: Sizes, critics: int, actors: int, actor_critic: bool = False
     inputs = (fixed + min(sets * ages, room) + _LANES - 1) & -_LANES
     at_once = things + 2 + 2 * (sizes.stimuli + sizes.responses)
 
-    now = np.zeros(1, NOW)
+    now = np.zeros(1, Now.dtype)
     now[["stimuli", "things", "named", "actions"]] = sizes.stimuli, things, sizes.responses, actions
     now[["placed", "fixed", "timing_limit", "seconds"]] = placed, fixed, ages - 1, settings["step"]
     now["others"] = settings["other_actions"] if shared else 1
@@ -139,7 +212,7 @@ def allocate(sizes: Sizes, critics: int, actors: int, actor_critic: bool = False
     return Mind(
         form=form,
         now=now[0],
-        inputs=np.zeros(inputs, INPUT),
+        inputs=np.zeros(inputs, Input.dtype),
         active=np.zeros(at_once, np.uint32),
         levels=np.ones(at_once),
         coming=np.zeros(at_once, np.uint32),
@@ -155,12 +228,12 @@ def allocate(sizes: Sizes, critics: int, actors: int, actor_critic: bool = False
         odds=np.zeros(actions),
         chances=np.zeros(actions),
         appetites=np.zeros(actions),
-        habits=np.zeros((actions * actor_critic, inputs), HABIT),
+        habits=np.zeros((actions * actor_critic, inputs), Habit.dtype),
         fades=np.zeros(FADES * actor_critic),
         lasting=np.zeros((rows * relapses, inputs)),
         local=np.zeros((places, rows, inputs)),
         left=np.zeros(places),
-        history=np.zeros(HISTORY * form.crowd, np.uint32),
+        history=np.zeros(HISTORY * form.crowd, np.int64),
         latest=np.zeros(actions * form.crowd, np.int64),
         bounds=np.zeros(sizes.responses * form.crowd),
         envelopes=np.zeros(ENVELOPES * form.crowd, ENVELOPE),
@@ -168,7 +241,7 @@ def allocate(sizes: Sizes, critics: int, actors: int, actor_critic: bool = False
 
 
 @inline
-def new_input(mind: Native) -> int:
+def new_input(mind: Mind) -> int:
     """Every weight starts at 0: a learner that starts elsewhere keeps the difference."""
     number: int = mind.now.inputs
     mind.now.inputs += 1
@@ -193,22 +266,22 @@ def new_input(mind: Native) -> int:
 
 
 @inline
-def n_active(mind: Native) -> int:
-    return 1 if mind.form.timed or mind.form.resting else int(mind.now.active)
+def n_active(mind: Mind) -> int:
+    return 1 if mind.form.timed or mind.form.resting else (mind.now.active)
 
 
 @inline
-def n_coming(mind: Native) -> int:
-    return 1 if mind.form.timed else int(mind.now.coming)
+def n_coming(mind: Mind) -> int:
+    return 1 if mind.form.timed else (mind.now.coming)
 
 
 @inline
-def level_at(mind: Native, place: int) -> float:
+def level_at(mind: Mind, place: int) -> float:
     return float(mind.levels[place]) if mind.form.microstimuli else 1.0
 
 
 @inline
-def total(mind: Native, row: int) -> float:
+def total(mind: Mind, row: int) -> float:
     """A row's weights times the present inputs."""
     found = -0.0  # which, unlike 0.0, the compiler knows to add nothing
     for place in range(n_active(mind)):
@@ -217,7 +290,7 @@ def total(mind: Native, row: int) -> float:
 
 
 @inline
-def coming_total(mind: Native, row: int) -> float:
+def coming_total(mind: Mind, row: int) -> float:
     found = -0.0
     for place in range(n_coming(mind)):
         level = mind.coming_levels[place] if mind.form.microstimuli else 1.0
@@ -226,7 +299,7 @@ def coming_total(mind: Native, row: int) -> float:
 
 
 @inline
-def swap(mind: Native) -> None:
+def swap(mind: Mind) -> None:
     """Exchange the present inputs with the coming ones."""
     now = mind.now
     for place in range(max(now.active, now.coming)):
@@ -236,7 +309,7 @@ def swap(mind: Native) -> None:
 
 
 @inline
-def move_on(mind: Native) -> None:
+def move_on(mind: Mind) -> None:
     """The coming inputs become the present ones."""
     mind.now.active = n_coming(mind)
     for place in range(n_coming(mind)):
@@ -263,7 +336,7 @@ def within(weight: float, low: float, high: float) -> float:
 
 
 @wide
-def reinforce(mind: Native, row: int, amount: float, low: float, high: float, fade: float) -> None:
+def reinforce(mind: Mind, row: int, amount: float, low: float, high: float, fade: float) -> None:
     """Move a row's weights along their traces, within bounds, and let the traces fade."""
     own = np.uint64(row)
     for number in range(np.uint64((mind.now.inputs + _LANES - 1) & -_LANES)):

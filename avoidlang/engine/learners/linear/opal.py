@@ -9,36 +9,37 @@ from avoidlang.engine.jit import Native, inline, kernel
 from avoidlang.engine.learners.base import Learner
 from avoidlang.engine.learners.linear import choice
 from avoidlang.engine.learners.linear.assembly import assemble, first_row, reset_inputs, tune_inputs
-from avoidlang.engine.learners.linear.mind import allocate, capped, coming_total, move_on, total
+from avoidlang.engine.learners.linear.mind import Mind, allocate, capped, coming_total, move_on, total
 from avoidlang.engine.learners.linear.representations import sense
+from avoidlang.engine.world import Senses
 
 
 @kernel
-def _tune(mind: Native, s: Native) -> None:
+def _tune(mind: Mind, s: Native) -> None:
     tune_inputs(mind, s)
     mind.now.vigour = 1.0  # here it tips the balance of Go and NoGo instead
 
 
 @inline
-def _weight(mind: Native, s: Native, action: int) -> float:
+def _weight(mind: Mind, s: Native, action: int) -> float:
     return total(mind, 1 + 2 * action) - total(mind, 2 + 2 * action)
 
 
 @inline
-def _drive(mind: Native, s: Native) -> None:
+def _drive(mind: Mind, s: Native) -> None:
     for action in range(mind.now.actions):
         go, no_go = total(mind, 1 + 2 * action), total(mind, 2 + 2 * action)
         mind.odds[action] = s.vigour * go - max(2 - s.vigour, 0.0) * no_go
 
 
 @inline
-def _grow(mind: Native, s: Native, row: int, number: int, share: float) -> None:
+def _grow(mind: Mind, s: Native, row: int, number: int, share: float) -> None:
     grown = (1 + mind.weights[row, number]) * (1 + share)
     mind.weights[row, number] = min(max(grown, 0.0), s.weight_limit) - 1
 
 
 @inline
-def _learn(mind: Native, s: Native, senses: Native, response: int) -> float:
+def _learn(mind: Mind, s: Native, senses: Senses, response: int) -> float:
     now, overlap = mind.now, 0.0
     sense(mind, senses, response)
     following = 0.0 if senses.cut else coming_total(mind, 0)

@@ -1,8 +1,9 @@
 """What moves a response without its having been reinforced: predicted harm, predicted reward, and pain."""
 
 from avoidlang.engine.jit import Native, inline
-from avoidlang.engine.learners.linear.mind import faded
-from avoidlang.engine.world import lowest_bit
+from avoidlang.engine.learners.linear.mind import Mind, faded
+from avoidlang.engine.native.intrinsics import lowest_bit
+from avoidlang.engine.world import Senses
 from avoidlang.protocol.learners.settings import KIND
 
 _LEARNED, _APPETITIVE, _DEFENSIVE, _NEUTRAL = KIND.words.values()
@@ -20,7 +21,7 @@ def _saturated(size: float, s: Native) -> float:
 
 
 @inline
-def urge(mind: Native, s: Native) -> None:
+def urge(mind: Mind, s: Native) -> None:
     """Add to each named response's drive."""
     now = mind.now
     fear = s.pavlovian * _saturated(-(now.harm if s.critics else now.gain), s)
@@ -45,7 +46,7 @@ def _harm_in(s: Native, value: float, stimuli: int) -> float:
 
 
 @inline
-def feel(mind: Native, s: Native, senses: Native, response: int) -> tuple[float, float]:
+def feel(mind: Mind, s: Native, senses: Senses, response: int) -> tuple[float, float]:
     """Returns the harm delivered in this step, and the harm shown in the next."""
     now = mind.now
     if response < now.named:
@@ -69,7 +70,7 @@ def feel(mind: Native, s: Native, senses: Native, response: int) -> tuple[float,
 
 
 @inline
-def reset(mind: Native, s: Native, senses: Native) -> None:
+def reset(mind: Mind, s: Native, senses: Senses) -> None:
     mind.now.control = 1.0
     for action in range(mind.now.actions):
         mind.appetites[action] = 0.0
@@ -77,7 +78,7 @@ def reset(mind: Native, s: Native, senses: Native) -> None:
 
 
 @inline
-def settle(mind: Native, s: Native, senses: Native) -> None:
+def settle(mind: Mind, s: Native, senses: Senses) -> None:
     """After a cut, only what is on show is felt."""
     now, ache, comfort = mind.now, 0.0, 0.0
     for stimulus in range(now.stimuli):

@@ -6,25 +6,27 @@ leaves a place, so the steps between cost nothing.
 
 import math
 
-from avoidlang.engine.jit import Native, inline, kernel
-from avoidlang.engine.world import lowest_bit
+from avoidlang.engine.jit import inline, kernel
+from avoidlang.engine.learners.linear.mind import Mind
+from avoidlang.engine.native.intrinsics import lowest_bit
+from avoidlang.engine.world import Senses
 
 
 @inline
-def place_of(mind: Native, senses: Native) -> int:
+def place_of(mind: Mind, senses: Senses) -> int:
     """0 where there is no context."""
-    return int(lowest_bit(senses.place) - mind.now.stimuli + 1) if senses.place else 0
+    return (lowest_bit(senses.place) - mind.now.stimuli + 1) if senses.place else 0
 
 
 @inline
-def reset(mind: Native, senses: Native) -> None:
+def reset(mind: Mind, senses: Senses) -> None:
     mind.now.skipped, mind.now.place = 0.0, place_of(mind, senses)
     for place in range(len(mind.left)):
         mind.left[place] = 0.0
 
 
 @kernel
-def move(mind: Native, to: int, skipped: float, share: float, recovery: float) -> None:
+def move(mind: Mind, to: int, skipped: float, share: float, recovery: float) -> None:
     """Leave the present place and, some seconds later, arrive in another or the same."""
     now = mind.now
     mind.left[now.place] = now.step * now.seconds + now.skipped

@@ -8,9 +8,10 @@ import math
 
 import numpy as np
 
-from avoidlang.engine.jit import Native, inline, kernel
-from avoidlang.engine.learners.linear.mind import TAPS, move_on, new_input, swap
-from avoidlang.engine.world import lowest_bit
+from avoidlang.engine.jit import inline, kernel
+from avoidlang.engine.learners.linear.mind import TAPS, Mind, move_on, new_input, swap
+from avoidlang.engine.native.intrinsics import lowest_bit
+from avoidlang.engine.world import Senses
 
 # When each tap peaks and the last ends, as shares of `memory`; and how fast an age passes from each to the next.
 _PEAKS = np.array([0, 1 / 27, 1 / 9, 1 / 3, 1])
@@ -18,7 +19,7 @@ _SLOPES = 1 / np.diff(_PEAKS)
 
 
 @inline
-def _add(mind: Native, number: int, level: float) -> None:
+def _add(mind: Mind, number: int, level: float) -> None:
     place = np.uint64(mind.now.coming)
     mind.coming[place] = number
     if mind.form.microstimuli:
@@ -27,7 +28,7 @@ def _add(mind: Native, number: int, level: float) -> None:
 
 
 @inline
-def see(mind: Native, present: int) -> None:
+def see(mind: Mind, present: int) -> None:
     """Start with an input for each stimulus and context."""
     mind.now.coming = 0
     while present:
@@ -36,14 +37,14 @@ def see(mind: Native, present: int) -> None:
 
 
 @inline
-def add_place(mind: Native, senses: Native) -> None:
+def add_place(mind: Mind, senses: Senses) -> None:
     """Where there is no context, the subject is still somewhere."""
     if mind.now.placed and not senses.place:
         _add(mind, mind.now.things, 1.0)
 
 
 @inline
-def _find_set(mind: Native, senses: Native, present: int) -> int:
+def _find_set(mind: Mind, senses: Senses, present: int) -> int:
     now = mind.now
     for number in range(now.sets):
         if mind.sets[number] == present:
@@ -53,11 +54,11 @@ def _find_set(mind: Native, senses: Native, present: int) -> int:
         return 0
     mind.sets[now.sets], mind.reached[now.sets] = present, 0
     now.sets += 1
-    return int(now.sets - 1)
+    return now.sets - 1
 
 
 @kernel
-def _reach(mind: Native, senses: Native, number: int, age: int) -> None:
+def _reach(mind: Mind, senses: Senses, number: int, age: int) -> None:
     """A set's inputs are made as its ages are first met."""
     while mind.reached[number] <= age:
         if mind.now.inputs == len(mind.inputs):
@@ -68,7 +69,7 @@ def _reach(mind: Native, senses: Native, number: int, age: int) -> None:
 
 
 @inline
-def _see_set(mind: Native, senses: Native, present: int, number: int, age: int) -> None:
+def _see_set(mind: Mind, senses: Senses, present: int, number: int, age: int) -> None:
     """One input for this set at this many steps since it appeared. `configural` has its parts too."""
     if mind.reached[np.uint64(number)] <= age:
         _reach(mind, senses, number, age)
@@ -77,7 +78,7 @@ def _see_set(mind: Native, senses: Native, present: int, number: int, age: int) 
 
 
 @inline
-def _recall(mind: Native, first: int, steps: float) -> None:
+def _recall(mind: Mind, first: int, steps: float) -> None:
     """An event's age, taken at the middle of the step, is shared between the two taps that peak around it."""
     age = (steps + 0.5) * mind.now.reach
     if age < 1:
@@ -89,12 +90,12 @@ def _recall(mind: Native, first: int, steps: float) -> None:
 
 
 @inline
-def _first_tap(mind: Native, stimulus: int) -> int:
-    return int(mind.now.things + 1 + 2 * TAPS * stimulus)
+def _first_tap(mind: Mind, stimulus: int) -> int:
+    return mind.now.things + 1 + 2 * TAPS * stimulus
 
 
 @inline
-def _remember(mind: Native, senses: Native, response: int) -> None:
+def _remember(mind: Mind, senses: Senses, response: int) -> None:
     """Note this step's events, and add the taps of all that are still remembered."""
     now, present = mind.now, senses.present
     if response < now.named:
@@ -114,7 +115,7 @@ def _remember(mind: Native, senses: Native, response: int) -> None:
 
 
 @inline
-def sense(mind: Native, senses: Native, response: int) -> None:
+def sense(mind: Mind, senses: Senses, response: int) -> None:
     """Move the clock on, past a step with this response."""
     now, present = mind.now, senses.present
     now.step += 1
@@ -133,7 +134,7 @@ def sense(mind: Native, senses: Native, response: int) -> None:
 
 
 @kernel
-def imagine(mind: Native, senses: Native, cue: int, age: int, in_place: bool) -> None:
+def imagine(mind: Mind, senses: Senses, cue: int, age: int, in_place: bool) -> None:
     """Make the present inputs those of a stimulus shown alone for `age` steps. `swap` puts the real ones back."""
     now, whole = mind.now, cue | senses.place
     if mind.form.timed or mind.form.configural:
@@ -151,7 +152,7 @@ def imagine(mind: Native, senses: Native, cue: int, age: int, in_place: bool) ->
 
 
 @kernel
-def begin(mind: Native, senses: Native, context_salience: float, memory_salience: float) -> None:
+def begin(mind: Mind, senses: Senses, context_salience: float, memory_salience: float) -> None:
     """Forget everything, and sense a life's first step."""
     now = mind.now
     now.step = now.inputs = now.sets = now.present = 0

@@ -9,12 +9,13 @@ from avoidlang.engine.jit import Native, inline, kernel
 from avoidlang.engine.learners.base import Learner
 from avoidlang.engine.learners.linear import choice
 from avoidlang.engine.learners.linear.assembly import assemble, first_row
-from avoidlang.engine.learners.linear.mind import allocate, capped, move_on, total
+from avoidlang.engine.learners.linear.mind import Mind, allocate, capped, move_on, total
 from avoidlang.engine.learners.linear.representations import add_place, begin, see
+from avoidlang.engine.world import Senses
 
 
 @inline
-def _cues(mind: Native, s: Native, senses: Native) -> int:
+def _cues(mind: Mind, s: Native, senses: Senses) -> int:
     cues: int = senses.present
     for stimulus in range(mind.now.stimuli):
         if s.value[stimulus]:
@@ -23,7 +24,7 @@ def _cues(mind: Native, s: Native, senses: Native) -> int:
 
 
 @inline
-def _start(mind: Native, senses: Native, cues: int) -> None:
+def _start(mind: Mind, senses: Senses, cues: int) -> None:
     # `pending` has a bit for each row that takes part: the cues' own, then each response's.
     mind.now.present, mind.now.outcome, mind.now.pending, mind.now.weighed = cues, 0.0, 1, 0
     see(mind, cues)
@@ -32,24 +33,24 @@ def _start(mind: Native, senses: Native, cues: int) -> None:
 
 
 @kernel
-def _reset(mind: Native, s: Native, senses: Native) -> None:
+def _reset(mind: Mind, s: Native, senses: Senses) -> None:
     begin(mind, senses, s.context_salience, 1.0)
     _start(mind, senses, _cues(mind, s, senses))
 
 
 @inline
-def _weight(mind: Native, s: Native, action: int) -> float:
+def _weight(mind: Mind, s: Native, action: int) -> float:
     return total(mind, 1 + action)
 
 
 @inline
-def _drive(mind: Native, s: Native) -> None:
+def _drive(mind: Mind, s: Native) -> None:
     for action in range(mind.now.actions):
         mind.odds[action] = _weight(mind, s, action)
 
 
 @kernel
-def _finish(mind: Native, s: Native) -> float:
+def _finish(mind: Mind, s: Native) -> float:
     now, overlap = mind.now, 0.0
     error: float = now.outcome
     for row in range(1 + now.named):
@@ -65,7 +66,7 @@ def _finish(mind: Native, s: Native) -> float:
 
 
 @inline
-def _learn(mind: Native, s: Native, senses: Native, response: int) -> float:
+def _learn(mind: Mind, s: Native, senses: Senses, response: int) -> float:
     now, error = mind.now, 0.0
     now.outcome += choice.reward(s, senses)
     now.pending |= 2 << response

@@ -2,28 +2,29 @@
 
 from avoidlang.compiler.layout import FIRST_SETTING
 from avoidlang.engine import events
-from avoidlang.engine.drugs import apply_gains, metabolise, take_doses
+from avoidlang.engine.apparatus.drugs import apply_gains, metabolise, take_doses
+from avoidlang.engine.apparatus.recents import slide_recents
 from avoidlang.engine.events import note
-from avoidlang.engine.jit import Native, inline, kernel
-from avoidlang.engine.recents import slide_recents
-from avoidlang.engine.world import floats, ints, lowest_bit, senses_at
+from avoidlang.engine.jit import inline, kernel
+from avoidlang.engine.native.intrinsics import WORD, floats, ints, lowest_bit
+from avoidlang.engine.world import World, senses_at
 
 
 @inline
-def stimulus_value(w: Native, stimulus: int) -> float:
-    return float(floats(w.numbers)[FIRST_SETTING + stimulus])
+def stimulus_value(w: World, stimulus: int) -> float:
+    return floats(w.numbers)[FIRST_SETTING + stimulus]
 
 
 @inline
-def settle(w: Native) -> None:
+def settle(w: World) -> None:
     """Carry out what a piece of code has just delivered, given or counted."""
     if w.delivering | w.dosing | w.n_recents:
         _settle(w)
 
 
 @kernel
-def _settle(w: Native) -> None:
-    waiting = ints(w.registers + 8 * w.n_tallies)
+def _settle(w: World) -> None:
+    waiting = ints(w.registers + WORD * w.n_tallies)
     while w.delivering:
         stimulus = lowest_bit(w.delivering)
         w.delivering &= w.delivering - 1
@@ -32,11 +33,12 @@ def _settle(w: Native) -> None:
         waiting[stimulus] = 0
     if w.dosing:
         take_doses(w)
-    slide_recents(w)
+    if w.n_recents:
+        slide_recents(w)
 
 
 @kernel
-def deliver(w: Native, stimulus: int, times: int) -> None:
+def deliver(w: World, stimulus: int, times: int) -> None:
     if not (w.omitted >> stimulus) & 1:
         w.felt += times * stimulus_value(w, stimulus)
         w.delivered |= 1 << stimulus
@@ -46,7 +48,7 @@ def deliver(w: Native, stimulus: int, times: int) -> None:
 
 
 @inline
-def cut(w: Native) -> None:
+def cut(w: World) -> None:
     """The last step's reward is complete. Whatever comes now joins that of the next step."""
     if not w.cut:
         senses = senses_at(w, 0)
@@ -55,7 +57,7 @@ def cut(w: Native) -> None:
 
 
 @kernel
-def skip(w: Native, seconds: float) -> None:
+def skip(w: World, seconds: float) -> None:
     note(w, events.PROCEDURE, events.SKIP, 0, seconds)
     cut(w)
     w.skipped += seconds

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from avoidlang.compiler.program import Program
 from avoidlang.engine import chance, jit, world
-from avoidlang.engine.jit import Native, inline, shared
-from avoidlang.engine.outcomes import settle
-from avoidlang.engine.world import OUT_OF_RANGE, WORLD_TYPE, caller, floats, ints
+from avoidlang.engine.apparatus.outcomes import settle
+from avoidlang.engine.jit import inline, shared
+from avoidlang.engine.native.intrinsics import WORD, caller, floats, ints, rarely, words
+from avoidlang.engine.world import OUT_OF_RANGE, WORLD_TYPE, World
 from avoidlang.protocol.expressions import TOLERANCE
 from avoidlang.protocol.limits import STEPS
 
@@ -23,11 +24,11 @@ _call = caller(_SIGNATURE)
 
 
 @inline
-def run_piece(w: Native, piece: int) -> float:
-    call = ints(w.code + 24 * piece)
+def run_piece(w: World, piece: int) -> float:
+    call = ints(w.code + 3 * WORD * piece)
     arguments = (
         call[1],
-        ints(w.code + 8 * call[2]),
+        ints(w.code + WORD * call[2]),
         w,
         floats(w.numbers),
         floats(w.variables),
@@ -37,12 +38,12 @@ def run_piece(w: Native, piece: int) -> float:
 
 
 @inline
-def value(w: Native, operand: int) -> float:
-    return float(floats(w.numbers)[operand]) if operand >= 0 else run_piece(w, ~operand)
+def value(w: World, operand: int) -> float:
+    return run_piece(w, ~operand) if rarely(operand < 0) else floats(w.numbers)[operand]
 
 
 @shared
-def in_range(w: Native, number: float, low: float, high: float, whole: int, check: int) -> float:
+def in_range(w: World, number: float, low: float, high: float, whole: int, check: int) -> float:
     if whole and abs(number) < math.inf:
         number = max((number + 0.5) // 1.0, low)
     if low <= number <= high:
@@ -52,7 +53,7 @@ def in_range(w: Native, number: float, low: float, high: float, whole: int, chec
 
 
 @shared
-def in_steps(w: Native, seconds: float, least: int, check: int) -> float:
+def in_steps(w: World, seconds: float, least: int, check: int) -> float:
     steps: float = (seconds / w.step + 0.5 + TOLERANCE) // 1.0
     if steps <= STEPS:
         return max(steps, 1.0 if seconds > 0 else float(least))
@@ -66,10 +67,9 @@ _VOCABULARY: dict[str, Any] = {
     "in_range": in_range,
     "in_steps": in_steps,
     "settle": settle,
-    **{
-        name: getattr(world, name)
-        for name in ("floats", "words", "drug_at", "probe_at", "window_at", "lately_at")
-    },
+    "floats": floats,
+    "words": words,
+    **{name: getattr(world, name) for name in ("drug_at", "probe_at", "window_at", "lately_at")},
     **{name: getattr(chance, name) for name in ("uniform", "next_card", "next_in_cycle", "fleshler_hoffman")},
     **{formula.__name__: shared(formula) for formula in chance.FORMULAS.values()},
 }

@@ -3,37 +3,29 @@
 import math
 
 from avoidlang.engine import events
-from avoidlang.engine.drugs import refresh_gains
+from avoidlang.engine.apparatus.drugs import refresh_gains
+from avoidlang.engine.apparatus.generated import run_piece, value
+from avoidlang.engine.apparatus.outcomes import cut
+from avoidlang.engine.apparatus.recents import session_totals
 from avoidlang.engine.events import note
-from avoidlang.engine.generated import run_piece, value
-from avoidlang.engine.jit import Native, inline, kernel
-from avoidlang.engine.outcomes import cut
-from avoidlang.engine.recents import session_totals
-from avoidlang.engine.world import (
-    FULL,
-    SESSION_COLUMNS,
-    TRIAL_COLUMNS,
-    floats,
-    ints,
-    lately_at,
-    shorts,
-    window_at,
-)
+from avoidlang.engine.jit import inline, kernel
+from avoidlang.engine.native.intrinsics import WORD, floats, ints, shorts
+from avoidlang.engine.world import FULL, SESSION_COLUMNS, TRIAL_COLUMNS, World, lately_at, window_at
 
 _TRIAL_WIDTH, _SESSION_WIDTH = len(TRIAL_COLUMNS), len(SESSION_COLUMNS)
 _SUBJECT, _STAGE, _SESSION, _TRIALS, _DURATION, _SCORED, _LATENCY = range(_SESSION_WIDTH)
 
 
 @inline
-def _new_sheet(w: Native, sheets: int, row: int) -> None:
+def _new_sheet(w: World, sheets: int, row: int) -> None:
     """Point `record` at a row whose values are all empty."""
-    w.sheet = sheets + 8 * row * w.n_records
+    w.sheet = sheets + WORD * row * w.n_records
     for column in range(w.n_records):
         floats(w.sheet)[column] = math.nan
 
 
 @inline
-def _bank_tallies(w: Native) -> None:
+def _bank_tallies(w: World) -> None:
     tallies, totals = ints(w.registers), session_totals(w)
     for column in range(w.n_tallies):
         totals[column] += tallies[column]
@@ -41,12 +33,12 @@ def _bank_tallies(w: Native) -> None:
 
 
 @kernel
-def open_session(w: Native) -> None:
+def open_session(w: World) -> None:
     # Each buffer has a spare row, so a full one is safe to write until the fault is seen.
     if w.session_count == w.session_room:
         w.fault = FULL
     width = _SESSION_WIDTH + w.n_outcomes + w.n_tallies
-    w.session_row = w.session_rows + 8 * width * w.session_count
+    w.session_row = w.session_rows + WORD * width * w.session_count
     row = ints(w.session_row)
     for column in range(width):
         row[column] = 0
@@ -64,7 +56,7 @@ def open_session(w: Native) -> None:
 
 
 @kernel
-def close_session(w: Native) -> None:
+def close_session(w: World) -> None:
     note(w, events.PROCEDURE, events.SESSION_END, 0, 0.0)
     _bank_tallies(w)
     row = ints(w.session_row)
@@ -73,7 +65,7 @@ def close_session(w: Native) -> None:
 
 
 @inline
-def open_trial(w: Native, trial_type: int) -> None:
+def open_trial(w: World, trial_type: int) -> None:
     if w.trial_count == w.trial_room:
         w.fault = FULL
     if w.loose:
@@ -89,7 +81,7 @@ def open_trial(w: Native, trial_type: int) -> None:
 
 
 @inline
-def close_trial(w: Native) -> None:
+def close_trial(w: World) -> None:
     note(w, events.PROCEDURE, events.TRIAL_END, w.outcome, float(w.latency))
     if w.n_windows:
         _slide_windows(w)
@@ -108,13 +100,13 @@ def close_trial(w: Native) -> None:
         session[_LATENCY] += w.latency
         session[_SESSION_WIDTH + w.outcome] += 1
     w.trial_count, w.in_trial = w.trial_count + 1, 0
-    w.sheet = w.session_sheets + 8 * w.session_count * w.n_records
-    if value(w, w.horizon_slot) > 0:
+    w.sheet = w.session_sheets + WORD * w.session_count * w.n_records
+    if value(w, w.horizon) > 0:
         cut(w)
 
 
 @kernel
-def _slide_windows(w: Native) -> None:
+def _slide_windows(w: World) -> None:
     for number in range(w.n_windows):
         window = window_at(w, number)
         ring, size = floats(window.ring), int(value(w, window.size))

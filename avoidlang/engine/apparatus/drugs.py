@@ -4,14 +4,15 @@ import math
 
 from avoidlang.engine import events
 from avoidlang.engine.events import note
-from avoidlang.engine.jit import Native, inline, kernel
-from avoidlang.engine.world import OVERDOSED, drug_at, floats, gain_at
+from avoidlang.engine.jit import inline, kernel
+from avoidlang.engine.native.intrinsics import floats
+from avoidlang.engine.world import OVERDOSED, World, drug_at, gain_at
 
 _LN2 = math.log(2.0)
 
 
 @kernel
-def take_doses(w: Native) -> None:
+def take_doses(w: World) -> None:
     w.dosing = 0
     for number in range(w.n_drugs):
         drug = drug_at(w, number)
@@ -26,7 +27,7 @@ def take_doses(w: Native) -> None:
 
 
 @kernel
-def metabolise(w: Native, seconds: float, session_ends: bool) -> None:
+def metabolise(w: World, seconds: float, session_ends: bool) -> None:
     """First-order absorption and elimination, solved exactly. `w.drugged` is set while levels are moving."""
     k = floats(w.numbers)
     w.drugged, w.regained = 0, 1
@@ -56,14 +57,14 @@ def metabolise(w: Native, seconds: float, session_ends: bool) -> None:
 
 
 @inline
-def refresh_gains(w: Native) -> None:
+def refresh_gains(w: World) -> None:
     """Before a step, and before whatever may deliver something between steps."""
     if w.regained:
         apply_gains(w)
 
 
 @kernel
-def apply_gains(w: Native) -> None:
+def apply_gains(w: World) -> None:
     k, plain = floats(w.numbers), floats(w.plain)
     w.regained, w.retuned = 0, 1
     for number in range(w.n_gains):

@@ -1,30 +1,44 @@
 """Trials and schedules: what they show, and which of their rules fire."""
 
 from avoidlang.compiler import layout
-from avoidlang.compiler.layout import AFTER, END, ENTER, EVERY, ON, STATE_CLOCK, STAY, UNMET, WHEN
+from avoidlang.compiler.layout import (
+    AFTER,
+    END,
+    ENTER,
+    EVERY,
+    ON,
+    STATE_CLOCK,
+    STAY,
+    UNMET,
+    WHEN,
+    Rule,
+    State,
+)
 from avoidlang.engine import events
+from avoidlang.engine.apparatus.generated import run_piece, value
+from avoidlang.engine.apparatus.outcomes import settle
 from avoidlang.engine.events import note
-from avoidlang.engine.generated import run_piece, value
-from avoidlang.engine.jit import Native, inline, kernel
-from avoidlang.engine.outcomes import settle
-from avoidlang.engine.world import NEVER, SPINNING, entry_at, ints, machine_at, rule_at, state_at
+from avoidlang.engine.jit import inline, kernel
+from avoidlang.engine.native.intrinsics import ints, rarely
+from avoidlang.engine.world import NEVER, SPINNING, Machine, World, entry_at, machine_at, rule_at, state_at
 from avoidlang.protocol.limits import INSTANT_MOVES
 
 # Which rules apply at each moment.
 _SHARED = layout.SHARED
 _ENTERING, _RESPONDING, _AT_ONCE = 1 << ENTER, 1 << ON, 1 << AFTER
-_TIMING = 1 << AFTER | 1 << EVERY | 1 << WHEN | _SHARED
+_TIMERS = 1 << AFTER | 1 << EVERY
+_TIMING = _TIMERS | 1 << WHEN | _SHARED
 
 
 @inline
-def start(w: Native, m: Native, number: int) -> None:
+def start(w: World, m: Machine, number: int) -> None:
     """Start trial type `number`, or the schedule that many places after the trial types."""
     m.running, m.paused, m.state = 1, 0, ints(w.starts)[number]
     _apply(w, m, _ENTERING + 0)
 
 
 @inline
-def take_step(w: Native) -> None:
+def take_step(w: World) -> None:
     """Parts 3 and 4 of a step, after `w.passed - 1` steps in which nothing could happen."""
     w.lag = 1
     for number in range(w.n_machines):
@@ -47,7 +61,7 @@ def take_step(w: Native) -> None:
 
 
 @kernel
-def _apply(w: Native, m: Native, moment: int) -> None:
+def _apply(w: World, m: Machine, moment: int) -> None:
     """Apply the rules of one moment in written order until one leaves, then enter where it leads."""
     timing, began = moment & _SHARED, w.passes
     for _ in range(INSTANT_MOVES):
@@ -77,12 +91,14 @@ def _apply(w: Native, m: Native, moment: int) -> None:
         elif timing and state.shared and not moment & _SHARED:
             moment = _SHARED  # the other clocks run on through a change of state
         else:
+            if m.due <= m.clock:
+                _find_next_timer(w, m, state)
             return
     w.fault, w.fault_at = SPINNING, m.state
 
 
 @inline
-def _triggered(w: Native, m: Native, rule: Native, began: int) -> bool:
+def _triggered(w: World, m: Machine, rule: Rule, began: int) -> bool:
     if rule.trigger == ON:
         if rule.awaited != w.response:
             return False
@@ -105,7 +121,7 @@ def _triggered(w: Native, m: Native, rule: Native, began: int) -> bool:
 
 
 @kernel
-def _shared_wait(w: Native, rule: Native, ahead: int) -> int:
+def _shared_wait(w: World, rule: Rule, ahead: int) -> int:
     """The steps until a rule on the trial's or session's clock is due, looking from `ahead` steps on."""
     clock, epoch = w.now, w.session_epoch
     if rule.clock == layout.TRIAL_CLOCK:
@@ -117,21 +133,25 @@ def _shared_wait(w: Native, rule: Native, ahead: int) -> int:
             rule.epoch, rule.due = epoch, 0
         while rule.due < clock + ahead or rule.due == 0:
             rule.due += int(value(w, rule.amount))
-    return int(rule.due - clock) if rule.due >= clock + ahead else NEVER
+    return (rule.due - clock) if rule.due >= clock + ahead else NEVER
 
 
 @inline
-def _arm(w: Native, m: Native, state: Native) -> bool:
+def _arm(w: World, m: Machine, state: State) -> bool:
     """Draw the durations and counts of a state that is to be stayed in. True if one is due at once."""
-    m.listening, at_once = 0, False
+    listening, due, at_once = 0, NEVER, False
     for number in range(state.first_rule, state.end_rule):
         rule = rule_at(w, number)
         if rule.trigger != EVERY or rule.clock == STATE_CLOCK:
             rule.due = int(value(w, rule.amount))
-            at_once |= rule.due == 0
+            if rarely(rule.due == 0):
+                at_once = True
+            elif rule.moment & _TIMERS:
+                due = min(due, rule.due)
         if rule.trigger == ON:
             rule.awaited = int(value(w, rule.response))
-            m.listening |= 1 << rule.awaited
+            listening |= 1 << rule.awaited
+    m.listening, m.due = listening, due
     for number in range(state.first_entry, state.end_entry):
         entry = entry_at(w, number)
         entry.opens, entry.closes = int(value(w, entry.start)), int(value(w, entry.stop))
@@ -139,7 +159,16 @@ def _arm(w: Native, m: Native, state: Native) -> bool:
 
 
 @inline
-def look(w: Native, given: int) -> None:
+def _find_next_timer(w: World, m: Machine, state: State) -> None:
+    m.due = NEVER
+    for number in range(state.first_rule, state.end_rule):
+        rule = rule_at(w, number)
+        if rule.moment & _TIMERS and rule.due > m.clock:
+            m.due = min(m.due, rule.due)
+
+
+@inline
+def look(w: World, given: int) -> None:
     """Part 1 of the next step: what is present besides `given`, what is available, and how long that will last."""
     shown = 0
     for number in range(w.n_machines):
@@ -157,24 +186,26 @@ def look(w: Native, given: int) -> None:
             state = state_at(w, m.state)
             w.available &= ~_entries(w, m, layout.PREVENT + 0, state.prevented)
             w.listening |= m.listening
-            due, span = NEVER, 1 if state.restless else w.span
-            for index in range(state.first_rule, state.end_rule):
-                rule = rule_at(w, index)
-                if rule.moment == _SHARED:
-                    span = min(span, _shared_wait(w, rule, 1))
-                elif rule.moment & (1 << AFTER | 1 << EVERY) and rule.due > m.clock:
-                    due = min(due, rule.due)
-            m.due, w.span = due, min(span, due - m.clock)
+            w.span = 1 if state.restless else min(w.span, m.due - m.clock)
+            if state.shared:
+                _await_shared(w, state)
+
+
+@kernel
+def _await_shared(w: World, state: State) -> None:
+    for number in range(state.first_rule, state.end_rule):
+        if rule_at(w, number).moment == _SHARED:
+            w.span = min(w.span, _shared_wait(w, rule_at(w, number), 1))
 
 
 @inline
-def _entries(w: Native, m: Native, kind: int, mask: int) -> int:
+def _entries(w: World, m: Machine, kind: int, mask: int) -> int:
     state = state_at(w, m.state)
     return mask if state.first_entry == state.end_entry else mask | _work_out(w, m, kind)
 
 
 @kernel
-def _work_out(w: Native, m: Native, kind: int) -> int:
+def _work_out(w: World, m: Machine, kind: int) -> int:
     state, mask = state_at(w, m.state), 0
     w.state_clock = m.clock
     if state.restless:
@@ -194,7 +225,7 @@ def _work_out(w: Native, m: Native, kind: int) -> int:
 
 
 @kernel
-def _pause(w: Native) -> int:
+def _pause(w: World) -> int:
     """Decide which schedules are paused, and return what the rest show. A paused one pauses nothing."""
     for number in range(w.n_machines):
         m = machine_at(w, number)

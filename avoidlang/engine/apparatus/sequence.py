@@ -5,34 +5,27 @@ import math
 from numba.core import types
 
 from avoidlang.compiler import layout
-from avoidlang.engine import events, machines, world
+from avoidlang.compiler.layout import Item, Phase
+from avoidlang.engine import events, world
+from avoidlang.engine.apparatus import machines
+from avoidlang.engine.apparatus.drugs import apply_gains, metabolise, refresh_gains
+from avoidlang.engine.apparatus.generated import run_piece, value
+from avoidlang.engine.apparatus.outcomes import settle, skip
+from avoidlang.engine.apparatus.replay import find_session, go_away, play
+from avoidlang.engine.apparatus.rows import close_session, close_trial, open_session, open_trial
 from avoidlang.engine.chance import next_card, uniform
-from avoidlang.engine.drugs import apply_gains, metabolise, refresh_gains
 from avoidlang.engine.events import note
-from avoidlang.engine.generated import run_piece, value
-from avoidlang.engine.jit import Native, inline, kernel
-from avoidlang.engine.outcomes import settle, skip
-from avoidlang.engine.replay import find_session, go_away, play
-from avoidlang.engine.rows import close_session, close_trial, open_session, open_trial
-from avoidlang.engine.world import (
-    NEVER,
-    floats,
-    ints,
-    item_at,
-    machine_at,
-    part_at,
-    phase_at,
-    window_at,
-    words,
-)
+from avoidlang.engine.jit import inline, kernel
+from avoidlang.engine.native.intrinsics import WORD, caller, floats, ints, words
+from avoidlang.engine.world import NEVER, World, item_at, machine_at, part_at, phase_at, window_at
 from avoidlang.protocol.limits import INSTANT_MOVES, TRIAL_STEPS
 
 DEAL = types.int64(*(types.CPointer(element) for element in (types.float64, types.uint64, types.int64)))
-_deal = world.caller(DEAL)
+_deal = caller(DEAL)
 
 
 @inline
-def proceed(w: Native) -> None:
+def proceed(w: World) -> None:
     """Go on until the subject has a step to take, or its life is over."""
     while not w.fault:
         if w.doing == world.IN_TRIAL:
@@ -53,7 +46,7 @@ def proceed(w: Native) -> None:
 
 
 @kernel
-def _move_on(w: Native) -> bool:
+def _move_on(w: World) -> bool:
     """The rarer moves. False when there is none to make before the next step."""
     w.loose = 1
     if w.doing == world.WAITING:
@@ -74,13 +67,13 @@ def _move_on(w: Native) -> bool:
         _next_session(w)
     elif w.doing == world.NEXT_PHASE:
         _next_phase(w)
-    return bool(w.doing != world.DEAD)
+    return w.doing != world.DEAD
 
 
 @kernel
-def load_stage(w: Native, stage: int) -> None:
+def load_stage(w: World, stage: int) -> None:
     w.stage, w.retuned = stage, 1
-    w.plain = w.all_numbers + 8 * (w.subject * w.numbers_stride + stage * w.n_slots)
+    w.plain = w.all_numbers + WORD * (w.subject * w.numbers_stride + stage * w.n_slots)
     for slot in range(w.n_slots):
         floats(w.numbers)[slot] = floats(w.plain)[slot]
     if w.n_drugs:
@@ -88,7 +81,7 @@ def load_stage(w: Native, stage: int) -> None:
 
 
 @inline
-def _next_phase(w: Native) -> None:
+def _next_phase(w: World) -> None:
     if w.phase == w.last_phase:
         w.doing = world.DEAD
         return
@@ -104,12 +97,12 @@ def _next_phase(w: Native) -> None:
     w.doing, w.sessions = world.NEXT_SESSION, int(value(w, phase.sessions)) * phase.levels
     w.taping, w.borrowed = phase.tape, phase.only
     if w.taping:
-        bounds = ints(w.tape_bounds + 16 * (w.subject * w.n_phases + w.phase))
+        bounds = ints(w.tape_bounds + 2 * WORD * (w.subject * w.n_phases + w.phase))
         w.cursor, w.tape_end = bounds[0], bounds[1]
 
 
 @inline
-def _next_session(w: Native) -> None:
+def _next_session(w: World) -> None:
     phase = phase_at(w, w.phase)
     stage = find_session(w) if w.taping else -1
     if w.taping != layout.FOLLOWS:
@@ -134,21 +127,21 @@ def _next_session(w: Native) -> None:
 
 
 @inline
-def _next_level(w: Native, phase: Native) -> int:
+def _next_level(w: World, phase: Phase) -> int:
     """Which value of `for each` this session has."""
     turn: int = w.session % phase.levels
     if phase.order != layout.IN_TURN and 0 < w.given_stage - phase.first_stage <= phase.levels:
-        return int(w.given_stage - 1 - phase.first_stage)
+        return w.given_stage - 1 - phase.first_stage
     if phase.order == layout.SHUFFLED:
         return next_card(ints(w.registers), phase.deck, phase.levels, uniform(words(w.streams), phase.stream))
     if phase.order == layout.LATIN_SQUARE:
         # Williams's square: rows 0, 1, n-1, 2, … balance which value follows which, when n is even.
-        return int((ints(w.ranks)[w.subject] + ((turn + 1) // 2 if turn % 2 else -turn // 2)) % phase.levels)
+        return (ints(w.ranks)[w.subject] + ((turn + 1) // 2 if turn % 2 else -turn // 2)) % phase.levels
     return turn
 
 
 @inline
-def _set_up(w: Native, kind: int, thing: int) -> None:
+def _set_up(w: World, kind: int, thing: int) -> None:
     if kind == layout.CONTEXT:
         w.present = w.context = 1 << thing
     elif kind == layout.OMIT:
@@ -165,7 +158,7 @@ def _set_up(w: Native, kind: int, thing: int) -> None:
 
 
 @inline
-def _end_session(w: Native) -> None:
+def _end_session(w: World) -> None:
     phase = phase_at(w, w.phase)
     if w.trial == 0:
         w.criterion = value(w, phase.until) > 0
@@ -178,7 +171,7 @@ def _end_session(w: Native) -> None:
 
 
 @inline
-def _next_item(w: Native) -> None:
+def _next_item(w: World) -> None:
     w.item += 1
     if w.item == phase_at(w, w.phase).end_item:
         w.doing = world.END_SESSION
@@ -204,7 +197,7 @@ def _next_item(w: Native) -> None:
 
 
 @kernel
-def _fill_block(w: Native, item: Native) -> None:
+def _fill_block(w: World, item: Item) -> None:
     w.left, w.turn = 0, item.end_part - 1
     for number in range(item.first_part, item.end_part):
         part = part_at(w, number)
@@ -213,11 +206,11 @@ def _fill_block(w: Native, item: Native) -> None:
     table = ints(w.orders)[w.stage * w.order_stride + w.item]
     w.dealt = 0 if table else -1
     if table:
-        _deal(w.deal, (floats(table), words(w.streams + 8 * item.stream), ints(w.order)))
+        _deal(w.deal, (floats(table), words(w.streams + WORD * item.stream), ints(w.order)))
 
 
 @inline
-def _next_trial(w: Native) -> None:
+def _next_trial(w: World) -> None:
     item = item_at(w, w.item)
     if w.deadline != NEVER:
         w.instant += 1
@@ -242,7 +235,7 @@ def _next_trial(w: Native) -> None:
 
 
 @kernel
-def _next_part(w: Native, item: Native) -> None:
+def _next_part(w: World, item: Item) -> None:
     for number in range(
         item.first_part, item.end_part if w.given_type and item.order == layout.SHUFFLED else 0
     ):

@@ -9,31 +9,23 @@ import math
 from numba.core import types
 
 from avoidlang.compiler.layout import ABSENT, BORROWS
-from avoidlang.engine import events, jit, machines, world
+from avoidlang.engine import events, jit, world
+from avoidlang.engine.apparatus import machines
+from avoidlang.engine.apparatus.drugs import metabolise, refresh_gains
+from avoidlang.engine.apparatus.generated import run_piece
+from avoidlang.engine.apparatus.outcomes import stimulus_value
+from avoidlang.engine.apparatus.recents import slide_recents
+from avoidlang.engine.apparatus.replay import play, taped_response
+from avoidlang.engine.apparatus.sequence import load_stage, proceed
 from avoidlang.engine.chance import mix
-from avoidlang.engine.drugs import metabolise, refresh_gains
 from avoidlang.engine.events import last_value, note
-from avoidlang.engine.generated import run_piece
-from avoidlang.engine.jit import Native, inline, kernel
-from avoidlang.engine.outcomes import stimulus_value
-from avoidlang.engine.recents import slide_recents
-from avoidlang.engine.replay import play, taped_response
-from avoidlang.engine.sequence import load_stage, proceed
-from avoidlang.engine.world import (
-    drug_at,
-    floats,
-    ints,
-    item_at,
-    lowest_bit,
-    machine_at,
-    senses_at,
-    window_at,
-    words,
-)
+from avoidlang.engine.jit import inline, kernel
+from avoidlang.engine.native.intrinsics import caller, floats, ints, lowest_bit, words
+from avoidlang.engine.world import World, drug_at, item_at, machine_at, senses_at, window_at
 from avoidlang.protocol.limits import STEPS, TRIAL_STEPS
 
 SIGNATURE = types.int64(world.WORLD_TYPE)
-call_advance = world.caller(SIGNATURE)
+call_advance = caller(SIGNATURE)
 # A long wait is broken up, so that Ctrl-C is seen soon.
 _LONGEST_SPAN = 1 << 16
 
@@ -42,7 +34,7 @@ def advance_address() -> int:
     return jit.address(advance, SIGNATURE, "advance", slow=True)
 
 
-def advance(w: Native) -> int:
+def advance(w: World) -> int:
     """Finish the step in which the subject made `w.response`, or start the next subject's life."""
     if w.doing == world.DEAD:
         _birth(w)
@@ -60,7 +52,7 @@ def advance(w: Native) -> int:
 
 
 @kernel
-def _birth(w: Native) -> None:
+def _birth(w: World) -> None:
     w.subject += 1
     key = words(w.keys)[w.subject]
     for stream in range(w.n_streams):
@@ -89,7 +81,7 @@ def _birth(w: Native) -> None:
 
 
 @inline
-def _finish_step(w: Native) -> None:
+def _finish_step(w: World) -> None:
     w.lived += w.passed
     w.now += 0 if w.away else w.passed
     w.instant = 0
@@ -104,7 +96,7 @@ def _finish_step(w: Native) -> None:
 
 
 @kernel
-def _keep_up(w: Native) -> None:
+def _keep_up(w: World) -> None:
     w.reward_at = w.error_at = w.nowhere
     if w.detail == events.EVERYTHING or (w.detail == events.BEHAVIOUR and not w.away):
         if w.detail == events.EVERYTHING or w.response < w.n_responses:
@@ -121,7 +113,7 @@ def _keep_up(w: Native) -> None:
 
 
 @inline
-def _look(w: Native) -> None:
+def _look(w: World) -> None:
     everything = (2 << w.n_responses) - 1
     w.available, w.listening = everything & ~w.forbidden, w.heeded
     w.span = min(_LONGEST_SPAN, w.deadline - w.lived) if w.doing != world.REPLAYING else _LONGEST_SPAN
@@ -140,7 +132,7 @@ def _look(w: Native) -> None:
     w.available |= 1 << w.n_responses
     w.allowed = w.available
     refresh_gains(w)
-    onsets = w.present & ~w.counted & (1 << w.n_stimuli) - 1
+    onsets = w.present & ~w.counted & w.valued
     w.counted = w.present
     while onsets:
         ints(w.registers)[ints(w.tally_of)[lowest_bit(onsets)]] += 1
@@ -150,7 +142,7 @@ def _look(w: Native) -> None:
 
 
 @kernel
-def _watch_closely(w: Native) -> None:
+def _watch_closely(w: World) -> None:
     if w.present != w.noted_present:
         note(w, events.PROCEDURE, events.PRESENT, w.present, 0.0)
     if w.available != w.noted_available:
@@ -166,7 +158,7 @@ def _watch_closely(w: Native) -> None:
 
 
 @inline
-def _tell(w: Native) -> None:
+def _tell(w: World) -> None:
     """Part 5: the reward, and the next step's inputs."""
     senses, standing = senses_at(w, 0), 0.0
     shown = w.present & (1 << w.n_stimuli) - 1
@@ -188,6 +180,7 @@ def _tell(w: Native) -> None:
         )
         w.carried_felt = w.carried_shown = 0.0
     w.standing, w.felt, w.delivered, w.cut = standing, 0.0, 0, 0
-    floats(w.reward_at)[0] = senses.felt + senses.shown - senses.cost
+    if w.detail:
+        floats(w.reward_at)[0] = senses.felt + senses.shown - senses.cost
     if w.carried_felt != 0 or w.carried_shown != 0 or (standing != 0 and w.detail >= events.BEHAVIOUR):
         w.span = 1

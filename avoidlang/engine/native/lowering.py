@@ -9,47 +9,60 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.untyped_passes import IRProcessing
 
-from avoidlang.engine.structs import FoldForms
+from avoidlang.engine.native.structs import FoldForms
+
+
+def _hint_loops(module: Any, vectors: bool) -> None:
+    """Keep loops rolled. Most go round once or twice, so unrolled and vector copies are only in the way."""
+    hints = [module.add_metadata(["llvm.loop.unroll.disable"])]
+    if not vectors:
+        hints.append(module.add_metadata(["llvm.loop.isvectorized", ir.IntType(32)(1)]))
+    for function in module.functions:
+        places = {block: place for place, block in enumerate(function.blocks)}
+        loops: dict[Any, Any] = {}
+        for block, place in places.items():
+            for target in block.terminator.operands:
+                if isinstance(target, ir.Block) and places[target] <= place:
+                    if target not in loops:
+                        loops[target] = loop = ir.MDValue(module, [], name=str(len(module.metadata)))
+                        loop.operands = (loop, *hints)
+                    block.terminator.set_metadata("llvm.loop", loops[target])
 
 
 def _tell_types_apart(module: Any) -> None:
-    """As in C, storing a number of one type changes no number of another."""
+    """As in C, storing a number of one type changes no number of another.
+
+    So code that reads floats as integers must be a `kernel` of its own, which is never merged into another.
+    """
     root, zero = module.add_metadata(["avoidlang"]), ir.IntType(64)(0)
-    tags = {}
-    for name in ("double", "i64", "i32"):
-        kind = module.add_metadata([name, root, zero])
-        tags[name] = module.add_metadata([kind, kind, zero])
-    for block in (block for function in module.functions for block in function.blocks):
-        for access in block.instructions:
-            if isinstance(access, ir.LoadInstr | ir.StoreInstr):
-                moved = access if isinstance(access, ir.LoadInstr) else access.operands[0]
-                if tag := tags.get(str(moved.type)):
-                    access.set_metadata("tbaa", tag)
+    kinds = {name: module.add_metadata([name, root, zero]) for name in ("double", "i64", "i32")}
+    tags = {name: module.add_metadata([kind, kind, zero]) for name, kind in kinds.items()}
+    for access in _instructions(module, ir.LoadInstr | ir.StoreInstr):
+        moved = access if isinstance(access, ir.LoadInstr) else access.operands[0]
+        if tag := tags.get(str(moved.type)):
+            access.set_metadata("tbaa", tag)
+
+
+def _instructions(module: Any, kind: Any) -> list[Any]:
+    blocks = (block for function in module.functions for block in function.blocks)
+    return [
+        instruction for block in blocks for instruction in block.instructions if isinstance(instruction, kind)
+    ]
 
 
 class _Library(JITCodeLibrary):  # type: ignore[misc]
-    """Keeps loops rolled. Most go round once or twice, so unrolled and vector copies are only in the way."""
-
-    hints: tuple[str, ...] = ("llvm.loop.unroll.disable", "llvm.loop.isvectorized")
+    vectors = False
+    ours = False  # a plug-in has not agreed to the rule of `_tell_types_apart`
+    needs: tuple[Any, ...] = ()  # all that it calls, however indirectly, callers first
 
     def add_ir_module(self, module: Any) -> None:
-        hints = [
-            module.add_metadata([hint, *[ir.IntType(32)(1)] * hint.endswith("ized")]) for hint in self.hints
-        ]
-        for function in module.functions:
-            places = {block: place for place, block in enumerate(function.blocks)}
-            loops: dict[Any, Any] = {}
-            for block, place in places.items():
-                for target in block.terminator.operands:
-                    if isinstance(target, ir.Block) and places[target] <= place:
-                        if target not in loops:
-                            loops[target] = loop = ir.MDValue(module, [], name=str(len(module.metadata)))
-                            loop.operands = (loop, *hints)
-                        block.terminator.set_metadata("llvm.loop", loops[target])
-        _tell_types_apart(module)
+        _hint_loops(module, self.vectors)
+        if self.ours:
+            _tell_types_apart(module)
+        if module.name == "cfunc_wrapper":
+            for call in _instructions(module, ir.CallInstr):
+                call.attributes.discard("noinline")  # so that a call by address is one call, and not two
         super().add_ir_module(module)
-
-    needs: tuple[Any, ...] = ()  # all that it calls, however indirectly, callers first
 
     def add_linking_library(self, library: Any) -> None:
         """Linking is left to the whole, which then copies each part once instead of at every level."""
@@ -65,14 +78,15 @@ class _Library(JITCodeLibrary):  # type: ignore[misc]
 
     def _optimize_final_module(self) -> None:
         """Without numba's earlier rounds, which are there to prune reference counts that kernels do not keep."""
-        own = {function.name for function in self._final_module.functions if not function.is_declaration}
-        self._link_needs(self._final_module)
+        module = self._final_module
+        own = {function.name for function in module.functions if not function.is_declaration}
+        self._link_needs(module)
         # Private copies can be fitted to their callers, and cannot be mistaken for another kernel's.
-        for function in self._final_module.functions:
+        for function in module.functions:
             if not function.is_declaration and function.name not in own:
                 function.linkage = "internal"
         builder = self._codegen._pass_builder()
-        builder.getModulePassManager().run(self._final_module, builder)
+        builder.getModulePassManager().run(module, builder)
 
 
 class _Part(_Library):
@@ -114,7 +128,7 @@ class _CalledPart(_Part):
 
 
 class _WidePart(_Part):
-    hints = ("llvm.loop.unroll.disable",)
+    vectors = True
 
 
 def _pipeline(library: Any) -> Any:
@@ -127,6 +141,7 @@ def _pipeline(library: Any) -> Any:
 
         def compile_extra(self, function: Any) -> Any:
             self.state.library = library(self.state.targetctx.codegen(), function.__qualname__)
+            self.state.library.ours = function.__module__.startswith("avoidlang.")
             self.state.library.enable_object_caching()
             # A sixth of the time would go on searching numba's own objects for garbage.
             collecting = gc.isenabled()

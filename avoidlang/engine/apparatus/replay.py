@@ -1,28 +1,28 @@
 """Taking stimuli, and the course of a session, from a tape of events in place of the machines."""
 
-from avoidlang.compiler.layout import ALWAYS, FOLLOWS
+from avoidlang.compiler.layout import FOLLOWS
 from avoidlang.engine import events
-from avoidlang.engine.drugs import refresh_gains
+from avoidlang.engine.apparatus.drugs import refresh_gains
+from avoidlang.engine.apparatus.generated import value
+from avoidlang.engine.apparatus.outcomes import deliver, settle, skip
+from avoidlang.engine.apparatus.rows import close_trial, open_trial
 from avoidlang.engine.events import note
-from avoidlang.engine.generated import value
-from avoidlang.engine.jit import Native, kernel
-from avoidlang.engine.outcomes import deliver, settle, skip
-from avoidlang.engine.rows import close_trial, open_trial
-from avoidlang.engine.world import NEVER, drug_at, item_at, taped_at
+from avoidlang.engine.jit import kernel
+from avoidlang.engine.world import NEVER, Event, World, drug_at, item_at, taped_at
 
 
 @kernel
-def find_session(w: Native) -> int:
+def find_session(w: World) -> int:
     """Wind the tape into its next session, and return that session's stage, or -1 if there is none."""
     while w.cursor < w.tape_end:
         w.cursor += 1
         if taped_at(w, w.cursor - 1).kind == events.SESSION:
-            return int(taped_at(w, w.cursor - 1).code)
+            return taped_at(w, w.cursor - 1).code
     return -1
 
 
 @kernel
-def play(w: Native, into_trial: bool) -> int:
+def play(w: World, into_trial: bool) -> int:
     """Apply the events up to now. Returns the steps until the next, or `NEVER` when the session is over.
 
     Unless `into_trial`, it stops short of the master's next trial: a follower with machines of its own gets
@@ -48,7 +48,7 @@ def play(w: Native, into_trial: bool) -> int:
 
 
 @kernel
-def _follow(w: Native, event: Native) -> None:
+def _follow(w: World, event: Event) -> None:
     if event.kind == events.TRIAL:
         w.loose = 1
         open_trial(w, event.code)
@@ -67,13 +67,13 @@ def _follow(w: Native, event: Native) -> None:
         note(w, events.PROCEDURE, events.ACTION, event.code, 0.0)
         refresh_gains(w)
         item = item_at(w, event.code)
-        if item.context == ALWAYS and value(w, item.condition):
+        if item.own and value(w, item.condition):
             value(w, item.amount)
             settle(w)
 
 
 @kernel
-def go_away(w: Native, context: int) -> None:
+def go_away(w: World, context: int) -> None:
     """Leave the apparatus for a context, or with -1 come back."""
     w.away = 1 << context if context >= 0 else 0
     w.present = w.away or w.context
@@ -81,10 +81,10 @@ def go_away(w: Native, context: int) -> None:
 
 
 @kernel
-def taped_response(w: Native) -> int:
+def taped_response(w: World) -> int:
     """The response that the tape has for the coming step."""
     if w.cursor < w.tape_end:
         event = taped_at(w, w.cursor)
         if event.kind == events.RESPONSE and event.step == w.lived - w.session_start + 1:
-            return int(event.code)
-    return int(w.n_responses)
+            return event.code
+    return w.n_responses

@@ -1,19 +1,20 @@
 """The sliding windows behind `count(press, last 1 min)`."""
 
 from avoidlang.engine.jit import Native, inline, kernel
-from avoidlang.engine.world import SESSION_COLUMNS, floats, ints, lately_at
+from avoidlang.engine.native.intrinsics import WORD, floats, ints
+from avoidlang.engine.world import SESSION_COLUMNS, World, lately_at
 
 _SESSION_WIDTH = len(SESSION_COLUMNS)
 
 
 @inline
-def session_totals(w: Native) -> Native:
+def session_totals(w: World) -> Native:
     """The session's counts, apart from those still in the registers."""
-    return ints(w.session_row + 8 * (_SESSION_WIDTH + w.n_outcomes))
+    return ints(w.session_row + WORD * (_SESSION_WIDTH + w.n_outcomes))
 
 
 @kernel
-def slide_recents(w: Native) -> None:
+def slide_recents(w: World) -> None:
     """Drop what has grown too old, and take in what has been counted since the last call."""
     for number in range(w.n_recents):
         recent = lately_at(w, number)

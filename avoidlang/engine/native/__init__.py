@@ -1,0 +1,1 @@
+"""What numba needs to be taught, and the only code that uses its internals, with `jit.py`."""
