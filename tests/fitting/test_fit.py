@@ -201,6 +201,16 @@ def test_trials_and_days_may_be_numbered_as_labs_number_them(columns):
     assert theirs.log_likelihood == pytest.approx(ours.log_likelihood)
 
 
+def test_days_that_lack_their_first_trial_are_not_taken_to_count_on():
+    changes = {"phases.baseline.sessions": 2}
+    trials = avoidlang.run("shuttle_box", subjects=1, set=changes).trials.filter(phase="baseline")
+    data = trials.filter(pl.col("trial").is_between(2, 4)).select("phase", "session", "trial", "outcome")
+    (course,) = avoidlang.fit(
+        "shuttle_box", data, free="actor_rate", set=changes, particles=8
+    ).fitted.evidence.courses
+    assert course.observed[["session", "trial"]].tolist() == [(day, n) for day in (1, 2) for n in (2, 3, 4)]
+
+
 def test_recovery_simulates_each_phase_however_it_was_numbered():
     trials = avoidlang.run("shuttle_box", subjects=1).trials.filter(pl.col("phase") <= "training")
     day = pl.when(phase="baseline").then(1).otherwise((TRIAL + 9) // 10)

@@ -108,14 +108,19 @@ def _observed(sheet: Sheet, protocol: Protocol, cell: Cell, trials: pl.DataFrame
         pl.col("latency") / step,
     ):
         observed[column.name] = column.fill_null(-1).to_numpy()
-    within = [name for name in protocol.within if LEVEL + name in trials.columns]
-    kinds = trials.with_row_index("at").group_by(
-        "phase", *(LEVEL + name for name in within), maintain_order=True
-    )
-    for phase, *levels, row, at in kinds.agg(pl.first("row"), "at").rows() if protocol.within else ():
-        said = {name: level for name, level in zip(within, levels, strict=True) if level}
-        observed["stage"][at] = stage_of(sheet, protocol, phase, row, said)
+    if protocol.within:
+        observed["stage"] = _stages(sheet, protocol, trials)
     return observed
+
+
+def _stages(sheet: Sheet, protocol: Protocol, trials: pl.DataFrame) -> Array:
+    within = [name for name in protocol.within if LEVEL + name in trials.columns]
+    alike = trials.with_row_index("at").group_by("phase", *(LEVEL + n for n in within), maintain_order=True)
+    stages = np.zeros(len(trials), np.int64)
+    for phase, *levels, row, at in alike.agg(pl.first("row"), "at").rows():
+        said = {name: level for name, level in zip(within, levels, strict=True) if level}
+        stages[at] = stage_of(sheet, protocol, phase, row, said)
+    return stages
 
 
 def _counts(protocol: Protocol, trials: pl.DataFrame) -> Array:

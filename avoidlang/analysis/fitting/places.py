@@ -43,7 +43,7 @@ def locate(sheet: Sheet, protocol: Protocol, cell: Cell, trials: pl.DataFrame) -
     trials = trials.with_columns(phase=_phases(sheet, plan, trials).astype(np.int32))
     recorded, phase = trials["phase"].unique().to_list(), pl.col("phase")
     counting_on, before = [], {}
-    for (number,), rows in trials.select(PLACE).group_by("phase"):
+    for (number,), rows in trials.select("subject", *PLACE).group_by("phase"):
         if rows["session"][0] is None or rows["trial"][0] is None or _counts_on(rows):
             counting_on.append(number)
             before[number] = _before(
@@ -62,7 +62,10 @@ def locate(sheet: Sheet, protocol: Protocol, cell: Cell, trials: pl.DataFrame) -
 def _counts_on(rows: pl.DataFrame) -> bool:
     """Whether the trial numbers run on from day to day, so that the days add nothing to them."""
     (session, first), *later = rows.group_by("session").agg(pl.min("trial")).sort("session").rows()
-    return all(trial > 1 for _, trial in later) if later else first > 1 and session != 1
+    if not later:
+        return bool(first > 1 and session != 1)
+    # A day may also start late because its first trials were left out, and then the numbers repeat.
+    return all(trial > 1 for _, trial in later) and rows.n_unique(["subject", "trial"]) == len(rows)
 
 
 def _before(numbers: pl.Series, planned: Ints, phase: int, recorded: list[int]) -> int:
