@@ -1,12 +1,10 @@
 """Cutting a large simulation into pieces that a worker runs whole."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 from avoidlang.engine.simulation import Batch, Simulation
-from avoidlang.protocol.expressions import Expr
 from avoidlang.protocol.model import Bindings, Protocol
-from avoidlang.protocol.size import Size, set_size
+from avoidlang.protocol.size import set_size
 from avoidlang.results.tables import Stretches, Tables, tabulate
 
 # About a second's work: little is lost to an interruption, and little to setting up.
@@ -14,22 +12,10 @@ _PIECE_STEPS = 20_000_000
 _BATCH_ROWS = 250_000
 
 
-def size_of_set(protocol: Protocol, extra: Bindings | None = None) -> Size:
-    """The work of one subject in each group. The learner's settings do not affect it."""
-    return _size(
-        protocol, tuple(item for item in (extra or {}).items() if not item[0].startswith("learner."))
-    )
-
-
-@lru_cache(maxsize=64)
-def _size(protocol: Protocol, changes: tuple[tuple[str, Expr], ...]) -> Size:
-    return set_size(protocol, dict(changes))
-
-
 def subjects_per_piece(protocol: Protocol, extra: Bindings | None = None) -> int:
     """Of each group."""
-    size = size_of_set(protocol, extra)
-    rows = (size.trials + size.sessions) / protocol.groups
+    size = set_size(protocol, extra)
+    rows = size.rows / protocol.groups
     return max(1, int(min(_PIECE_STEPS / (size.steps + 1), _BATCH_ROWS / (rows + 1))))
 
 
@@ -38,7 +24,7 @@ def tables_by_batch(
 ) -> Iterator[tuple[Tables, range]]:
     """Run these positions of every group on this thread. Gives tables, and the subjects in them."""
     most = subjects_per_piece(simulation.protocol, simulation.extra)
-    for group in range(simulation.groups):
+    for group in range(simulation.protocol.groups):
         for first in range(0, len(positions), most):
             own = positions[first : first + most]
             start = group * simulation.subjects + own.start + 1

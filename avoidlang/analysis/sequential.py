@@ -40,9 +40,9 @@ def judge_claims(
     """Only what the open claims need is simulated. `progress` is told the subjects a group so far."""
     scores, found = scores_in(protocol.claims), dict[Claim, Judgement]()
     simulation = Simulation(protocol, subjects=most)
-    values, done = np.zeros((len(scores), simulation.groups, 0)), 0
+    values, done = np.zeros((len(scores), protocol.groups, 0)), 0
     waiting = list(protocol.claims)
-    for look in looks(most, simulation.turns):
+    for look in looks(most, protocol.turns):
         if not waiting:
             break
         limit_run(set_size(protocol) * look.subjects, "Lower `--max-subjects`.")

@@ -30,7 +30,7 @@ def run_protocol(protocol: Protocol, wanted: Wanted) -> Path:
     readers = [analyser.add, digest.add]
     with (
         new_folder(wanted.folder, protocol.name, wanted.overwrite) as folder,
-        progress("Running subjects", simulation.subjects * simulation.groups) as done,
+        progress("Running subjects", simulation.subjects * simulation.protocol.groups) as done,
     ):
         write_run(simulate(simulation, wanted.jobs), folder.draft, wanted.parquet, done, readers)
         findings = analyser.findings()

@@ -44,13 +44,13 @@ def show_folder(folder: Path, report: Path | None) -> None:
 
 def explain_compiling() -> None:
     """Say once why the first run is slow."""
-    from avoidlang.engine import jit
+    from avoidlang.engine.native.cache import on_slow_compile
 
     def announce() -> None:
-        jit.on_slow_compile.clear()
+        on_slow_compile.clear()
         err.print(_FIRST_RUN, style="dim", soft_wrap=True)
 
-    jit.on_slow_compile[:] = [announce]
+    on_slow_compile[:] = [announce]
 
 
 @contextmanager

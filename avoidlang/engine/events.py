@@ -40,7 +40,7 @@ _SIZE = Event.dtype.itemsize
 @inline
 def note(w: World, detail: int, kind: int, code: int, value: float) -> None:
     if rarely(w.detail >= detail):
-        _append(w, kind + 0, code + 0, value)
+        _append(w, kind, code, value)
 
 
 @inline

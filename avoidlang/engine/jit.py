@@ -1,72 +1,70 @@
-"""Compiling with numba, and keeping the machine code between runs.
+"""The ways in which a function can be compiled."""
 
-numba's own cache misses edits to the functions that a kernel calls, and trusts whatever is on disk. This one
-is keyed by all the engine's sources, and treats a file that fails its checksum as absent.
-"""
-
-import contextlib
-import hashlib
-import pickle
-import platform
-import sys
-import tempfile
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import numpy as np
-from numba.core.caching import NullCache
-from numba.core.compiler import CompileResult
+from numba.core import types
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.runtime import rtsys
+from numba.core.registry import CPUDispatcher
 
+from avoidlang.engine.native.cache import Cache, digest
 from avoidlang.engine.native.lowering import CALLED_PART, PART, WHOLE, WIDE_PART
-from avoidlang.shipped import user_cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-# A record, a pointer or an array, as compiled code sees it.
+# What only compiled code can say the type of, such as a learner's settings.
 Native = Any
 
 # Kernels allocate nothing, so they need no reference counts. Division by zero gives inf or nan.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
-_INNER = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
-# Called before a compilation that takes seconds, so that a front end can say why there is a wait.
-on_slow_compile: list[Callable[[], None]] = []
+
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    """Compiled for its compiled callers alone. Python gets the function as it was written."""
+
+    def __init__(self, function: Callable[..., Any], pipeline: Any, inlined: bool) -> None:
+        # Left unset, `forceinline` would be inherited from the first caller.
+        options = {
+            "nopython": True,
+            "no_cpython_wrapper": True,
+            "no_cfunc_wrapper": True,
+            "forceinline": inlined,
+        }
+        super().__init__(function, targetoptions=_OPTIONS | options, pipeline_class=pipeline)
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self.py_func(*arguments, **named)
+
+    def get_call_template(self, arguments: Any, named: Any) -> Any:
+        """numba would compile it again for each constant that it is given."""
+        return super().get_call_template(tuple(map(types.unliteral, arguments)), named)
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that only other compiled functions may call: Python has no way in."""
-    # Left unset, `forceinline` would be inherited from the first caller.
-    return cast(Function, numba.njit(**_INNER, forceinline=False, pipeline_class=CALLED_PART)(function))
+    """Compile a function for other compiled functions to call."""
+    return cast(Function, _Kernel(function, CALLED_PART, inlined=False))
 
 
 def inline(function: Function) -> Function:
     """A kernel that is merged into its callers: for the hot path, and for closures, whose names repeat."""
-    return cast(Function, numba.njit(**_INNER, forceinline=True, pipeline_class=PART)(function))
+    return cast(Function, _Kernel(function, PART, inlined=True))
 
 
 def wide(function: Function) -> Function:
     """An inlined kernel whose loops are long enough to gain from vector instructions."""
-    return cast(Function, numba.njit(**_INNER, forceinline=True, pipeline_class=WIDE_PART)(function))
+    return cast(Function, _Kernel(function, WIDE_PART, inlined=True))
 
 
 def shared(function: Function) -> Function:
-    """A kernel that generated code calls. It is kept on disk, so that a new rule compiles quickly."""
-    compiled = numba.njit(**_INNER, forceinline=True, pipeline_class=WHOLE)(function)
-    compiled._cache = _Cache(function.__qualname__)
+    """An inlined kernel that generated code calls. It is kept on disk, so that a new rule compiles quickly."""
+    compiled = _Kernel(function, WHOLE, inlined=True)
+    compiled._cache = Cache(function.__qualname__)
     return cast(Function, compiled)
 
 
 def entry(function: Callable[..., Any], key: str) -> Callable[..., Any]:
     """A function that Python calls, which runs without the GIL. `key` stands for whatever it closes over."""
-    compiled = numba.njit(**_OPTIONS, nogil=True, no_cfunc_wrapper=True, pipeline_class=WHOLE)(
-        _renamed(function, key)
-    )
-    compiled._cache = _Cache(key, slow=True)
-    return cast(Callable[..., Any], compiled)
+    return cast(Callable[..., Any], _whole(function, key, slow=True, nogil=True, no_cfunc_wrapper=True))
 
 
 _ADDRESSES: dict[str, tuple[int, object]] = {}
@@ -77,10 +75,7 @@ def address(function: Callable[..., Any], signature: Any, key: str, slow: bool =
     if key not in _ADDRESSES:
         with global_compiler_lock:
             if key not in _ADDRESSES:
-                compiled = numba.njit(**_OPTIONS, no_cpython_wrapper=True, pipeline_class=WHOLE)(
-                    _renamed(function, key)
-                )
-                compiled._cache = _Cache(key, slow)
+                compiled = _whole(function, key, slow, no_cpython_wrapper=True)
                 compiled.compile(signature)
                 result = compiled.overloads[signature.args]
                 at = result.library.get_pointer_to_function(result.fndesc.llvm_cfunc_wrapper_name)
@@ -88,55 +83,9 @@ def address(function: Callable[..., Any], signature: Any, key: str, slow: bool =
     return _ADDRESSES[key][0]
 
 
-def _renamed(function: Any, key: str) -> Any:
+def _whole(function: Any, key: str, slow: bool, **options: bool) -> Any:
     # Machine code from different runs meets in one process, where equal names would be taken for equal code.
-    function.__qualname__ = f"{function.__name__}_{_digest(key.encode())}"
-    return function
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:32]
-
-
-@cache
-def cache_folder() -> Path:
-    package = Path(__file__).resolve().parents[1]
-    sources = [
-        *sorted((package / "engine").glob("*.py")),
-        *sorted(
-            path for folder in ("apparatus", "native") for path in (package / "engine" / folder).glob("*.py")
-        ),
-        package / "compiler/layout.py",
-        package / "protocol/limits.py",
-    ]
-    versions = f"{sys.version} {platform.machine()} {numba.__version__} {np.__version__}"
-    return user_cache() / _digest(versions.encode() + b"".join(path.read_bytes() for path in sources))
-
-
-class _Cache(NullCache):  # type: ignore[misc]
-    def __init__(self, key: str, slow: bool = False) -> None:
-        self.key, self.slow = key, slow
-
-    def _path(self, signature: Any, codegen: Any) -> Path:
-        arguments = getattr(signature, "args", signature)
-        return cache_folder() / _digest(f"{self.key} {tuple(arguments)} {codegen.magic_tuple()}".encode())
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        path = self._path(signature, context.codegen())
-        with contextlib.suppress(OSError):
-            stored = path.read_bytes()
-            if stored[:32] == _digest(path.name.encode() + stored[32:]).encode():
-                rtsys.initialize(context)
-                return CompileResult._rebuild(context, *pickle.loads(stored[32:]))
-        for announce in on_slow_compile if self.slow else ():
-            announce()
-        return None
-
-    def save_overload(self, signature: Any, result: Any) -> None:
-        path, data = self._path(signature, result.codegen), numba.core.serialize.dumps(result._reduce())
-        # Without a writable cache each run compiles again, and is otherwise the same.
-        with contextlib.suppress(OSError):
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-                file.write(_digest(path.name.encode() + data).encode() + data)
-            Path(file.name).replace(path)
+    function.__qualname__ = f"{function.__name__}_{digest(key.encode())}"
+    compiled = numba.njit(**_OPTIONS, **options, pipeline_class=WHOLE)(function)
+    compiled._cache = Cache(key, slow)
+    return compiled

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from avoidlang.compiler import layout
 from avoidlang.compiler.code import Choice
 from avoidlang.compiler.program import Program
+from avoidlang.engine.apparatus.orders import count_orders
 from avoidlang.engine.chance import draw_once
 from avoidlang.engine.learners.base import Sizes
 from avoidlang.protocol.expressions import Draw, Expr, Ref
@@ -130,6 +131,7 @@ def _values(program: Program, scope: Scope, varied: frozenset[str]) -> dict[int,
 
 @lru_cache(maxsize=4096)
 def _steady(program: Program, cell: Cell, stage: Stage | None, varied: frozenset[str]) -> dict[int, float]:
+    """Empty at first: `_values` fills it."""
     return {}
 
 
@@ -174,8 +176,4 @@ def _orders(program: Program, scope: Scope) -> Iterable[tuple[int, NDArray[np.fl
                 yield program.items.index(item), _count_orders(counts, longest)
 
 
-@lru_cache(maxsize=32)
-def _count_orders(counts: tuple[int, ...], longest: int) -> NDArray[np.float64]:
-    from avoidlang.engine.apparatus.orders import count_orders
-
-    return count_orders(counts, longest)
+_count_orders = lru_cache(maxsize=32)(count_orders)

@@ -6,22 +6,21 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from avoidlang.compiler import layout
 from avoidlang.compiler.program import compile_protocol
 from avoidlang.engine import events, world
 from avoidlang.engine.chance import subject_keys
 from avoidlang.engine.faults import explain_fault
 from avoidlang.engine.numbers import Numbers, bind
 from avoidlang.engine.workspace import Array, Room, Tape, Workspace
+from avoidlang.engine.yoking import masters_tape
 from avoidlang.protocol import limits
 from avoidlang.protocol.model import Bindings, Cell, Protocol
-from avoidlang.protocol.size import Size, subject_size
+from avoidlang.protocol.size import subject_size
 
 T = TypeVar("T")
 
@@ -64,16 +63,10 @@ class Simulation:
         subjects: int | None = None,
         detail: int = events.NOTHING,
     ) -> None:
-        self.protocol, self.program, self.extra, self.detail = (
-            protocol,
-            compile_protocol(protocol),
-            extra or {},
-            detail,
-        )
+        self.protocol, self.program = protocol, compile_protocol(protocol)
+        self.extra, self.detail = extra or {}, detail
         self.seed = protocol.seed if seed is None else seed
         self.subjects = protocol.subjects if subjects is None else subjects
-        self.turns = protocol.cells[-1].turn + 1
-        self.groups = protocol.cells[-1].group + 1
         self.phases: int | None = None  # `run` stops each life after this many
         self._numbers: dict[Cell, Numbers] = {}
         self._living: list[Workspace] = []
@@ -82,11 +75,13 @@ class Simulation:
     def batches(self, positions: range | None = None) -> list[Batch]:
         """All the subjects, or those at these positions in each group, in the order of the tables."""
         positions = range(self.subjects) if positions is None else positions
-        sizes = [_size(self.protocol, cell) for cell in self.protocol.cells if cell.turn == 0]
+        sizes = [
+            subject_size(self.protocol, cell, self.extra) for cell in self.protocol.cells if cell.turn == 0
+        ]
         share = sum(size.steps for size in sizes) * len(positions) / _BATCHES
         steps, batches = min(max(share, _BATCH_STEPS[0]), _BATCH_STEPS[1]), []
         for group, size in enumerate(sizes):
-            rows = size.trials + size.sessions + size.steps * _EVENTS_PER_STEP[self.detail]
+            rows = size.rows + size.steps * _EVENTS_PER_STEP[self.detail]
             count = math.ceil(min(steps / (size.steps + 1), _BATCH_ROWS / (rows + 1)))
             batches += [
                 Batch(group, positions[first : first + count]) for first in range(0, len(positions), count)
@@ -96,8 +91,10 @@ class Simulation:
     def run(self, batch: Batch) -> list[Lives]:
         """One `Lives` for each counterbalance level that the batch has."""
         positions = np.arange(batch.positions.start, batch.positions.stop)
-        cells = self.protocol.cells[batch.group * self.turns : (batch.group + 1) * self.turns]
-        dealt = [(cell, positions[positions % self.turns == cell.turn]) for cell in cells]
+        cells = self.protocol.cells[
+            batch.group * self.protocol.turns : (batch.group + 1) * self.protocol.turns
+        ]
+        dealt = [(cell, positions[positions % self.protocol.turns == cell.turn]) for cell in cells]
         return [self.run_cell(cell, own, self.detail, phases=self.phases) for cell, own in dealt if len(own)]
 
     def map(
@@ -135,7 +132,7 @@ class Simulation:
         phases: int | None = None,
     ) -> Lives:
         """`phases` stops each life after that many. `tape` replaces the one that yoking would give."""
-        size, count = _size(self.protocol, cell), len(positions)
+        size, count = subject_size(self.protocol, cell, self.extra), len(positions)
         tape = tape or self.yoked_tape(cell, positions, phases)
         guesses = (size.trials, size.sessions, (size.steps + 10 * size.sessions) * _EVENTS_PER_STEP[detail])
         rooms = [int(min(guess * count * 1.01, 4 * _BATCH_ROWS)) + 7 for guess in guesses]
@@ -171,7 +168,7 @@ class Simulation:
         numbers = self._numbers.get(cell) or bind(self.program, cell, self.extra, keys)
         if not numbers.drawn:
             self._numbers[cell] = numbers
-        return Workspace(self.program, numbers, keys, positions // self.turns, room, detail, tape)
+        return Workspace(self.program, numbers, keys, positions // self.protocol.turns, room, detail, tape)
 
     def _live(self, space: Workspace) -> None:
         self._living.append(space)
@@ -185,38 +182,11 @@ class Simulation:
 
     def yoked_tape(self, cell: Cell, positions: NDArray[np.int64], phases: int | None = None) -> Tape | None:
         """The masters are run again, which gives the same events and lets batches stay independent."""
-        protocol, labels = self.protocol, self.protocol.labels(cell)
-        yokes = {
-            number: yoke
-            for number, phase in enumerate(protocol.phases[:phases])
-            for yoke in phase.yokes
-            if labels[yoke.factor] == yoke.follower
-        }
-        if not yokes:
-            return None
-        stretches: list[Array] = []
-        modes = {}
-        bounds = np.zeros((len(positions), len(protocol.phases), 2), np.int64)
-        noted: dict[Cell, Array] = {}
-        for number, yoke in reversed(yokes.items()):
-            master = next(
-                c for c in protocol.cells if protocol.labels(c) == labels | {yoke.factor: yoke.master}
-            )
-            if master not in noted:
-                noted[master] = self.run_cell(master, positions, events.PROCEDURE, phases=number + 1).events
-            stages = [n for n, stage in enumerate(protocol.stages) if stage.phase is protocol.phases[number]]
-            own = noted[master][np.isin(noted[master]["stage"], stages)]
-            edges = np.searchsorted(own["subject"], np.arange(len(positions) + 1)) + sum(map(len, stretches))
-            bounds[:, number] = np.column_stack([edges[:-1], edges[1:]])
-            stretches.append(own)
-            only = sum({1 << protocol.stimuli.index(name) for name in yoke.only})
-            modes[number] = (layout.BORROWS if only else layout.FOLLOWS, only)
-        return Tape(np.concatenate(stretches), bounds, modes)
 
+        def events_of(master: Cell, phases: int) -> Array:
+            return self.run_cell(master, positions, events.PROCEDURE, phases=phases).events
 
-@lru_cache(maxsize=4096)
-def _size(protocol: Protocol, cell: Cell) -> Size:
-    return subject_size(protocol, cell)
+        return masters_tape(self.protocol, cell, len(positions), events_of, phases)
 
 
 def cores() -> int:

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from avoidlang.compiler import layout
 from avoidlang.compiler.program import Program
-from avoidlang.engine import events, jit, world
+from avoidlang.engine import events, world
 from avoidlang.engine.apparatus.generated import code_table
-from avoidlang.engine.apparatus.sequence import DEAL
+from avoidlang.engine.apparatus.orders import deal_address
 from avoidlang.engine.apparatus.step import advance_address
 from avoidlang.engine.chance import key_of
 from avoidlang.engine.native.intrinsics import address_of
@@ -164,7 +164,7 @@ class Workspace:
             last_phase=len(self.program.protocol.phases) - 1,
             numbers_stride=numbers.rows[0].size * numbers.drawn,
             order_stride=orders.shape[1],
-            deal=_deal_address() if numbers.orders else 0,
+            deal=deal_address() if numbers.orders else 0,
             detail=self.detail,
             halt=world.NEVER,
         )
@@ -188,17 +188,6 @@ class Workspace:
             events=np.empty(room.events + 1, world.Event.dtype),
         )
         self._set(trial_room=room.trials, session_room=room.sessions, event_room=room.events)
-
-
-@lru_cache(maxsize=1)
-def _deal_address() -> int:
-    from avoidlang.engine.apparatus.orders import deal
-
-    def dealer(table: Any, stream: Any, order: Any) -> int:
-        deal(table, stream, order)
-        return 0
-
-    return jit.address(dealer, DEAL, "deal", slow=True)
 
 
 @lru_cache(maxsize=16)

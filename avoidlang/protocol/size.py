@@ -40,9 +40,17 @@ class Size:
 
 def subject_size(protocol: Protocol, cell: Cell, extra: Bindings | None = None) -> Size:
     """Raises `InputError` if it is past the limits on one subject."""
+    # The learner's settings do not affect it, so a sweep over those works it out once.
+    return _life(
+        protocol, cell, tuple(item for item in (extra or {}).items() if not item[0].startswith("learner."))
+    )
+
+
+@lru_cache(maxsize=4 * limits.CELLS)
+def _life(protocol: Protocol, cell: Cell, changes: tuple[tuple[str, Expr], ...]) -> Size:
     life = Size()
     for stage in protocol.stages:
-        life += stage_size(Scope(protocol, cell, stage, extra, typical_draw))
+        life += stage_size(Scope(protocol, cell, stage, dict(changes), typical_draw))
         if excess := _excess(life, limits.STEPS, limits.SUBJECT_ROWS):
             cause = f"by the end of `{stage.phase.name}`, each subject would have {excess}"
             remedy = "Run fewer sessions or trials, lengthen `step`, or pass long waits with `skip`."

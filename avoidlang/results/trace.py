@@ -63,7 +63,7 @@ Player = Callable[[Scene], str | None]
 class Tracer:
     def __init__(self, simulation: Simulation, group: int, position: int) -> None:
         self.simulation, self.protocol, self.program = simulation, simulation.protocol, simulation.program
-        self.cell = self.protocol.cells[group * simulation.turns + position % simulation.turns]
+        self.cell = self.protocol.cells[group * self.protocol.turns + position % self.protocol.turns]
         self.position, self.subject = position, group * simulation.subjects + position + 1
         self.responses = (*self.protocol.responses, "other")
 

@@ -3,6 +3,7 @@
 import pytest
 
 from avoidlang.engine import jit
+from avoidlang.engine.native import cache
 
 
 def triple(number):
@@ -12,16 +13,16 @@ def triple(number):
 def call(key):
     """Compile or load `triple` as a new process would; also say whether it had to be compiled."""
     compiled = []
-    jit.on_slow_compile[:] = [lambda: compiled.append(True)]
+    cache.on_slow_compile[:] = [lambda: compiled.append(True)]
     try:
         return jit.entry(triple, key)(14), bool(compiled)
     finally:
-        jit.on_slow_compile.clear()
+        cache.on_slow_compile.clear()
 
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(jit, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path / "cache")
     return tmp_path / "cache"
 
 
@@ -56,3 +57,8 @@ def test_one_function_is_never_taken_for_another(folder):
 def test_a_cache_that_cannot_be_written_is_done_without(folder):
     folder.write_text("a file is in the way")
     assert [call("unwritable"), call("unwritable")] == [(42, True), (42, True)]
+
+
+def test_a_kernel_can_be_called_from_python_once_it_is_compiled(folder):
+    tripled = jit.kernel(lambda number: 3 * number)
+    assert jit.entry(lambda number: tripled(number), "calls")(14) == tripled(14) == 42

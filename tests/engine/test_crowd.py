@@ -8,6 +8,7 @@ from scipy.special import chdtrc
 from avoidlang.compiler.layout import PROBABILITY
 from avoidlang.engine import events, jit
 from avoidlang.engine.learners.linear.actor_critic import build
+from avoidlang.engine.native import cache
 from avoidlang.engine.simulation import Simulation
 from avoidlang.engine.workspace import Room
 from avoidlang.protocol.loading import load_text
@@ -29,7 +30,7 @@ def sample(mind, s, senses, counts, expected):
 def sampler(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         folder = tmp_path_factory.mktemp("cache")
-        patch.setattr(jit, "cache_folder", lambda: folder)
+        patch.setattr(cache, "cache_folder", lambda: folder)
         yield jit.entry(sample, "sample")
 
 

@@ -114,7 +114,7 @@ class Fitted:
         courses = list(self.units.values())[unit]
         for cell, count in Counter(course.cell for course in courses).items():
             like = next(course for course in courses if course.cell == cell)
-            positions = np.arange(count * copies) * simulation.turns + cell.turn
+            positions = np.arange(count * copies) * simulation.protocol.turns + cell.turn
             for batch in np.array_split(
                 positions, min(len(positions), len(positions) * like.choices // _BATCH + 1)
             ):

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from avoidlang.analysis.pieces import size_of_set
 from avoidlang.analysis.standards import ALPHA
 from avoidlang.analysis.statistics.design import measures_of
 from avoidlang.protocol import limits
 from avoidlang.protocol.model import Protocol
-from avoidlang.protocol.size import limit_run
+from avoidlang.protocol.size import limit_run, set_size
 from avoidlang.syntax.diagnostics import mistake, suggest
 
 SIZES = (4, 6, 8, 10, 12, 16, 20, 24, 32, 40)
@@ -41,12 +40,12 @@ def plan_power(
     for measure in measures:
         if measure not in known:
             raise mistake(f"there is no measure named `{measure}`", None, suggest(measure, known))
-    steps = size_of_set(protocol).steps * sizes[-1]
+    steps = set_size(protocol).steps * sizes[-1]
     experiments = experiments or next(
         (n for n in _EXPERIMENTS if n * steps <= _QUICK_STEPS), _EXPERIMENTS[-1]
     )
     if (subjects := experiments * sizes[-1] * len(protocol.cells)) > (most := 10 * limits.SUBJECTS):
         cause = f"this needs {subjects:,} subjects in all, and the limit is {most:,}"
         raise mistake(cause, None, "Ask for fewer experiments, or smaller sizes.")
-    limit_run(size_of_set(protocol) * sizes[-1] * experiments, "Ask for fewer experiments, or smaller sizes.")
+    limit_run(set_size(protocol) * sizes[-1] * experiments, "Ask for fewer experiments, or smaller sizes.")
     return Plan(tuple(sizes), experiments, tuple(dict.fromkeys(measures or known[:1])), alpha)

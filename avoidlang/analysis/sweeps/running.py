@@ -13,7 +13,7 @@ import numpy as np
 
 from avoidlang.analysis.arrays import Floats
 from avoidlang.analysis.journal import Journal, open_journal
-from avoidlang.analysis.pieces import size_of_set, subjects_per_piece, tables_by_batch
+from avoidlang.analysis.pieces import subjects_per_piece, tables_by_batch
 from avoidlang.analysis.sweeps.grid import ORIGIN, Grid, Point
 from avoidlang.analysis.sweeps.summary import Summariser
 from avoidlang.analysis.sweeps.tables import Sweep
@@ -21,7 +21,7 @@ from avoidlang.analysis.workers import Parcel, Progress, as_finished
 from avoidlang.engine.simulation import Simulation
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.overrides import read_overrides
-from avoidlang.protocol.size import Size, limit_run
+from avoidlang.protocol.size import Size, limit_run, set_size
 from avoidlang.syntax.diagnostics import InputError
 
 _GATHER_SECONDS = 0.25
@@ -133,7 +133,7 @@ def _split(protocol: Protocol, grid: Grid) -> list[list[range]]:
     for point in map(grid.point, range(len(grid))):
         with _naming(point):
             extra = read_overrides(protocol, point, ORIGIN)
-            whole += size_of_set(protocol, extra) * len(everyone)
+            whole += set_size(protocol, extra) * len(everyone)
             size = subjects_per_piece(protocol, extra)
         limit_run(whole, "Use fewer values, or fewer subjects.")
         splits.append([everyone[first : first + size] for first in everyone[::size]])
@@ -151,4 +151,4 @@ def _run_piece(parcel: Parcel, measures: tuple[str, ...], piece: tuple[Point, ra
             for batch in tables_by_batch(simulation, positions, summariser.trials)
         ]
     joined = np.concatenate(rows, axis=1)
-    return joined.reshape(len(joined), simulation.groups, len(positions))
+    return joined.reshape(len(joined), protocol.groups, len(positions))

@@ -34,7 +34,7 @@ _TIMING = _TIMERS | 1 << WHEN | _SHARED
 def start(w: World, m: Machine, number: int) -> None:
     """Start trial type `number`, or the schedule that many places after the trial types."""
     m.running, m.paused, m.state = 1, 0, ints(w.starts)[number]
-    _apply(w, m, _ENTERING + 0)
+    _apply(w, m, _ENTERING)
 
 
 @inline
@@ -47,7 +47,7 @@ def take_step(w: World) -> None:
             m.fresh = 0
             m.clock += w.passed - 1
             if (m.listening >> w.response) & 1:
-                _apply(w, m, _RESPONDING + 0)
+                _apply(w, m, _RESPONDING)
     w.lag = 0
     for number in range(w.n_machines):
         m = machine_at(w, number)
@@ -55,9 +55,9 @@ def take_step(w: World) -> None:
             if not m.fresh:
                 m.clock += 1
                 if m.clock == m.due or state_at(w, m.state).shared | state_at(w, m.state).restless:
-                    _apply(w, m, _TIMING + 0)
+                    _apply(w, m, _TIMING)
             elif state_at(w, m.state).shared:
-                _apply(w, m, _SHARED + 0)
+                _apply(w, m, _SHARED)
 
 
 @kernel
@@ -173,7 +173,7 @@ def look(w: World, given: int) -> None:
     shown = 0
     for number in range(w.n_machines):
         m = machine_at(w, number)
-        m.shown = _entries(w, m, layout.SHOW + 0, state_at(w, m.state).shown) if m.running else 0
+        m.shown = _entries(w, m, layout.SHOW, state_at(w, m.state).shown) if m.running else 0
         shown |= m.shown
     hidden = w.omitted | w.borrowed
     if w.pausing:
@@ -184,7 +184,7 @@ def look(w: World, given: int) -> None:
         m = machine_at(w, number)
         if m.running and not m.paused:
             state = state_at(w, m.state)
-            w.available &= ~_entries(w, m, layout.PREVENT + 0, state.prevented)
+            w.available &= ~_entries(w, m, layout.PREVENT, state.prevented)
             w.listening |= m.listening
             w.span = 1 if state.restless else min(w.span, m.due - m.clock)
             if state.shared:
@@ -229,7 +229,7 @@ def _pause(w: World) -> int:
     """Decide which schedules are paused, and return what the rest show. A paused one pauses nothing."""
     for number in range(w.n_machines):
         m = machine_at(w, number)
-        m.paused, m.pauses = 0, _work_out(w, m, layout.PAUSE + 0) if m.running else 0
+        m.paused, m.pauses = 0, _work_out(w, m, layout.PAUSE) if m.running else 0
     # Last to first, so that of two that pause each other the earlier wins. A chain settles a link a round.
     for _ in range(w.n_machines):
         moved = False

@@ -15,10 +15,13 @@ import math
 from typing import Any
 
 import numpy as np
+from numba.core import types
 from numpy.typing import NDArray
 
+from avoidlang.engine import jit
 from avoidlang.engine.chance import uniform
 from avoidlang.engine.jit import kernel
+from avoidlang.engine.native.intrinsics import caller
 from avoidlang.protocol.limits import ORDERED_TRIALS
 
 Floats = NDArray[np.float64]
@@ -119,6 +122,20 @@ def _total(logs: Floats) -> Floats:
     peak = logs.max(axis=0, initial=-1.0)
     with np.errstate(divide="ignore"):
         return np.asarray(peak + np.log(np.exp(logs - peak).sum(axis=0)))
+
+
+_SIGNATURE = types.int64(*(types.CPointer(element) for element in (types.float64, types.uint64, types.int64)))
+call_deal = caller(_SIGNATURE)
+
+
+def deal_address() -> int:
+    """It is compiled apart from the apparatus, and only for a protocol that needs it."""
+
+    def dealer(table: Any, stream: Any, order: Any) -> int:
+        deal(table, stream, order)
+        return 0
+
+    return jit.address(dealer, _SIGNATURE, "deal", slow=True)
 
 
 @kernel

@@ -2,26 +2,22 @@
 
 import math
 
-from numba.core import types
-
 from avoidlang.compiler import layout
 from avoidlang.compiler.layout import Item, Phase
 from avoidlang.engine import events, world
 from avoidlang.engine.apparatus import machines
 from avoidlang.engine.apparatus.drugs import apply_gains, metabolise, refresh_gains
 from avoidlang.engine.apparatus.generated import run_piece, value
+from avoidlang.engine.apparatus.orders import call_deal
 from avoidlang.engine.apparatus.outcomes import settle, skip
 from avoidlang.engine.apparatus.replay import find_session, go_away, play
 from avoidlang.engine.apparatus.rows import close_session, close_trial, open_session, open_trial
 from avoidlang.engine.chance import next_card, uniform
 from avoidlang.engine.events import note
 from avoidlang.engine.jit import inline, kernel
-from avoidlang.engine.native.intrinsics import WORD, caller, floats, ints, words
+from avoidlang.engine.native.intrinsics import WORD, floats, ints, words
 from avoidlang.engine.world import NEVER, World, item_at, machine_at, part_at, phase_at, window_at
 from avoidlang.protocol.limits import INSTANT_MOVES, TRIAL_STEPS
-
-DEAL = types.int64(*(types.CPointer(element) for element in (types.float64, types.uint64, types.int64)))
-_deal = caller(DEAL)
 
 
 @inline
@@ -206,7 +202,7 @@ def _fill_block(w: World, item: Item) -> None:
     table = ints(w.orders)[w.stage * w.order_stride + w.item]
     w.dealt = 0 if table else -1
     if table:
-        _deal(w.deal, (floats(table), words(w.streams + WORD * item.stream), ints(w.order)))
+        call_deal(w.deal, (floats(table), words(w.streams + WORD * item.stream), ints(w.order)))
 
 
 @inline

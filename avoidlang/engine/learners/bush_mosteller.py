@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from avoidlang.compiler.layout import PROBABILITY
 from avoidlang.engine.chance import roll
 from avoidlang.engine.jit import Native, inline
-from avoidlang.engine.learners.base import Build, Learner, Sizes
+from avoidlang.engine.learners.base import Learner, Sizes
 from avoidlang.engine.world import Senses
 
 
@@ -76,5 +76,5 @@ def probe(mind: Native, s: Native, senses: Senses, kind: int, response: int, cue
     return float(mind.odds[response]) if kind == PROBABILITY else math.nan
 
 
-def build(_: Build) -> Learner:
+def build() -> Learner:
     return Learner(allocate, reset, choose, learn, probe)

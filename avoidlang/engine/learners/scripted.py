@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from avoidlang.engine.jit import Native, inline
-from avoidlang.engine.learners.base import Build, Learner
+from avoidlang.engine.learners.base import Learner
 from avoidlang.engine.native.intrinsics import lowest_bit
 from avoidlang.engine.world import Senses
 
@@ -31,5 +31,5 @@ def _probe(mind: Native, s: Native, senses: Senses, kind: int, response: int, cu
     return math.nan
 
 
-def build(_: Build) -> Learner:
+def build() -> Learner:
     return Learner(lambda sizes: np.array([sizes.responses]), _reset, _choose, _learn, _probe)

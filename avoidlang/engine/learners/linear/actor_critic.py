@@ -76,6 +76,7 @@ def _choose_quickly(mind: Mind, s: Native, senses: Senses, allowed: int, ticket:
 
 @inline
 def _learn(mind: Mind, s: Native, senses: Senses, response: int) -> float:
+    # A long rest has one input, which stays. Told so, the compiler drops every loop.
     if mind.form.crowd and not mind.form.timed and mind.now.active == 1 and not senses.changed:
         return _update(_resting(mind), s, senses, response)
     return _update(mind, s, senses, response)
@@ -102,13 +103,9 @@ def _update(mind: Mind, s: Native, senses: Senses, response: int) -> float:
     harm_error = hurt + now.discount * next_harm - harm
     error: float = gain_error + harm_error if critic.has_two(mind, s) else gain_error
     critic.teach(mind, s, error, gain_error, harm_error)
-    if mind.form.extended and s.adaptation:
-        # What is shown counts for at least a second, or the scale would shrink with the step.
-        at_stake = max(abs(next_gain + next_harm - gain - harm), abs(reward), abs(senses.shown))
-        now.scale = max(faded(now.scale, now.scale_fade), at_stake)
-    actor.teach(
-        mind, s, action, error / (s.least_scale + now.scale) if mind.form.extended and s.adaptation else error
-    )
+    # What is shown counts for at least a second, or the scale would shrink with the step.
+    at_stake = max(abs(next_gain + next_harm - gain - harm), abs(reward), abs(senses.shown))
+    actor.teach(mind, s, action, _adapted(mind, s, error, at_stake))
     if mind.form.crowd:
         envelope.remember(mind, action)
         if moving or rarely(action < now.named):
@@ -118,6 +115,15 @@ def _update(mind: Mind, s: Native, senses: Senses, response: int) -> float:
         move_on(mind)
     if mind.form.extended and senses.changed:
         _turn(mind, s, senses)
+    return error
+
+
+@inline
+def _adapted(mind: Mind, s: Native, error: float, at_stake: float) -> float:
+    """The error as the actor takes it: on the scale of what has lately been at stake."""
+    if mind.form.extended and s.adaptation:
+        mind.now.scale = max(faded(mind.now.scale, mind.now.scale_fade), at_stake)
+        error /= s.least_scale + mind.now.scale
     return error
 
 
