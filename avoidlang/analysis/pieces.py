@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from avoidlang.engine.simulation import Batch, Simulation
 from avoidlang.protocol.model import Bindings, Protocol
 from avoidlang.protocol.size import set_size
-from avoidlang.results.tables import Stretches, Tables, tabulate
+from avoidlang.results.tables import Tables, tabulate
 
 # About a second's work: little is lost to an interruption, and little to setting up.
 _PIECE_STEPS = 20_000_000
@@ -19,9 +19,7 @@ def subjects_per_piece(protocol: Protocol, extra: Bindings | None = None) -> int
     return max(1, int(min(_PIECE_STEPS / (size.steps + 1), _BATCH_ROWS / (rows + 1))))
 
 
-def tables_by_batch(
-    simulation: Simulation, positions: range, only: Stretches | None = None
-) -> Iterator[tuple[Tables, range]]:
+def tables_by_batch(simulation: Simulation, positions: range) -> Iterator[tuple[Tables, range]]:
     """Run these positions of every group on this thread. Gives tables, and the subjects in them."""
     most = subjects_per_piece(simulation.protocol, simulation.extra)
     for group in range(simulation.protocol.groups):
@@ -29,6 +27,6 @@ def tables_by_batch(
             own = positions[first : first + most]
             start = group * simulation.subjects + own.start + 1
             yield (
-                tabulate(simulation, simulation.run(Batch(group, own)), only),
+                tabulate(simulation, simulation.run(Batch(group, own))),
                 range(start, start + len(own)),
             )

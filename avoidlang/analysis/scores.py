@@ -7,10 +7,11 @@ import numpy as np
 import polars as pl
 
 from avoidlang.analysis.arrays import Floats, Ints, means_by
+from avoidlang.engine.simulation import Stretches
 from avoidlang.protocol.claims import TRIALS
 from avoidlang.protocol.expressions import Expr, Mean, Selection
 from avoidlang.protocol.model import Claim, Protocol
-from avoidlang.results.tables import Stretches, Tables, measure_values
+from avoidlang.results.tables import Tables, measure_values
 
 Score = tuple[str, Selection]  # a measure, and the rows to average it over
 
@@ -47,11 +48,11 @@ def score_subjects(protocol: Protocol, scores: Sequence[Score], tables: Tables, 
 
 
 def trials_in(protocol: Protocol, scores: Iterable[Score]) -> Stretches:
-    """The trials that these scores may select. Leaving the rest out of the tables saves most of their cost."""
+    """The trials that these scores may select. Leaving the rest out saves most of what the tables cost."""
     chosen = [selection for measure, selection in scores if measure != TRIALS]
     stretches = []
     for name in (stage.phase.name for stage in protocol.stages):
-        ranges = [s.trials or (1, sys.maxsize // 2) for s in chosen if name in (s.phases or (name,))]
+        ranges = [s.trials or (1, sys.maxsize) for s in chosen if name in (s.phases or (name,))]
         stretches.append((min(r[0] for r in ranges), max(r[1] for r in ranges)) if ranges else (1, 0))
     return np.array(stretches)
 

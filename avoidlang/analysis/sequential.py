@@ -48,7 +48,7 @@ def judge_claims(
         limit_run(set_size(protocol) * look.subjects, "Lower `--max-subjects`.")
         needed = scores_in(waiting)
         rows, groups = [scores.index(score) for score in needed], groups_in(protocol, needed)
-        simulation.phases = _phases_for(protocol, needed)
+        simulation.phases, simulation.only = _phases_for(protocol, needed), trials_in(protocol, needed)
         batches = [batch for batch in simulation.batches(range(done, look.subjects)) if batch.group in groups]
         values = np.pad(values, ((0, 0), (0, 0), (0, look.subjects - done)), constant_values=np.nan)
         reached = float(done)
@@ -65,7 +65,7 @@ def judge_claims(
 
 
 def _score(simulation: Simulation, scores: Sequence[Score], batch: list[Lives]) -> tuple[range, Floats]:
-    tables = tabulate(simulation, batch, trials_in(simulation.protocol, scores))
+    tables = tabulate(simulation, batch)
     return subjects_in(tables), score_subjects(simulation.protocol, scores, tables, subjects_in(tables))
 
 

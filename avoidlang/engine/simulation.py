@@ -23,6 +23,8 @@ from avoidlang.protocol.model import Bindings, Cell, Protocol
 from avoidlang.protocol.size import subject_size
 
 T = TypeVar("T")
+# For each stage, a first and a last trial, counted through the phase.
+Stretches = NDArray[np.int64]
 
 # A batch is long enough to outweigh its set-up, and short enough to keep memory low and all cores busy.
 _BATCH_STEPS = (200_000, 8_000_000)
@@ -68,6 +70,7 @@ class Simulation:
         self.seed = protocol.seed if seed is None else seed
         self.subjects = protocol.subjects if subjects is None else subjects
         self.phases: int | None = None  # `run` stops each life after this many
+        self.only: Stretches | None = None  # `run` gives rows to these trials alone
         self._numbers: dict[Cell, Numbers] = {}
         self._living: list[Workspace] = []
         self._stopped = False
@@ -140,6 +143,9 @@ class Simulation:
         while True:
             space = self.workspace(cell, positions, Room(*rooms), detail, tape)
             space.w["last_phase"] = (phases or len(self.protocol.phases)) - 1
+            # A session's records are the means of its trials', so those all need their rows.
+            if self.only is not None and not self.protocol.records:
+                space.arrays["kept"][:] = self.only
             self._live(space)
             w = space.w
             used = [w["trial_count"], w["session_count"], w["event_count"]]

@@ -156,6 +156,7 @@ class Workspace:
             ranks=self.ranks,
             all_numbers=numbers.rows,
             orders=orders,
+            kept=np.full((len(orders), 2), (1, world.NEVER)),
             largest_values=np.full(count, numbers.largest_value),
         )
         self._set(

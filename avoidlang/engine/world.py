@@ -21,7 +21,7 @@ FINE, FULL, STOPPED, LONG_TRIAL, LONG_LIFE, SPINNING, OUT_OF_RANGE, OVERDOSED, D
 
 # The columns of a trial's row, which the tallies follow, and of a session's, which the outcomes and tallies follow.
 TRIAL_COLUMNS = ("trial", "phase_trial", "trial_type", "outcome", "latency", "duration")
-SESSION_COLUMNS = ("subject", "stage", "session", "trials", "duration", "scored", "latency")
+SESSION_COLUMNS = ("subject", "stage", "session", "trials", "rows", "duration", "scored", "latency")
 
 
 class World(Record):
@@ -87,6 +87,7 @@ class World(Record):
     orders: Address  # by stage and run item: the table from which a limited mix is dealt, or 0
     order_stride: int
     last_phase: int
+    kept: Address  # by stage: the first and the last trial of its phase that get a row
     detail: int  # of the events to note
     heeded: Mask  # responses that are events in themselves
     tape: Address

@@ -19,9 +19,6 @@ from avoidlang.protocol.scope import OPERATIONS, Scope
 from avoidlang.results.columns import column_name, labelled, seconds, who_and_when
 from avoidlang.results.events import event_table
 
-# For each stage, a first and a last trial, counted through the phase.
-Stretches = NDArray[np.int64]
-
 
 @dataclass(frozen=True)
 class Tables:
@@ -40,9 +37,8 @@ def join(parts: Sequence[Tables]) -> Tables:
     return Tables(**{name: pl.concat([part.named[name] for part in parts]) for name in parts[0].named})
 
 
-def tabulate(simulation: Simulation, batch: list[Lives], only: Stretches | None = None) -> Tables:
-    """`only` leaves other trials out of the trials table."""
-    parts = [_Tabulator(simulation, lives).tables(only) for lives in batch]
+def tabulate(simulation: Simulation, batch: list[Lives]) -> Tables:
+    parts = [_Tabulator(simulation, lives).tables() for lives in batch]
     if len(parts) == 1:
         return parts[0]
     return Tables(
@@ -69,39 +65,27 @@ class _Tabulator:
         self.session = dict(zip(SESSION_COLUMNS, lives.sessions.T, strict=False))
 
     @np.errstate(all="ignore")
-    def tables(self, only: Stretches | None) -> Tables:
+    def tables(self) -> Tables:
         lives, session = self.lives, self.session
         front = who_and_when(self.protocol, lives, session["subject"], session["stage"], session["session"])
-        rows, counts = (slice(None), session["trials"]) if only is None else self._within(only)
-        owner = _owners(counts)
-        trials = self._finish(self._trials(front[owner], rows), owner)
+        # Each trial's session, as a row of the sessions table.
+        owner = np.repeat(np.arange(len(lives.sessions), dtype=np.uint32), session["rows"])
+        trials = self._finish(self._trials(front[owner]), owner)
+        sessions = self._finish(self._sessions(front, owner), None)
         noted = self.simulation.detail >= events.BEHAVIOUR
-        return Tables(
-            trials,
-            self._finish(self._sessions(front), None),
-            event_table(self.simulation.program, lives) if noted else None,
-        )
-
-    def _within(self, stretches: Stretches) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """The rows of those trials, and how many each session has."""
-        counts, (first, last) = self.session["trials"], stretches[self.session["stage"]].T
-        starts, earlier = np.cumsum(counts) - counts, np.zeros_like(counts)
-        earlier[counts > 0] = self.lives.trials[TRIAL_COLUMNS.index("phase_trial"), starts[counts > 0]] - 1
-        skipped = (first - 1 - earlier).clip(0, counts)
-        kept = (last - earlier).clip(skipped, counts) - skipped
-        return np.repeat(starts + skipped - (np.cumsum(kept) - kept), kept) + np.arange(kept.sum()), kept
+        return Tables(trials, sessions, event_table(self.simulation.program, lives) if noted else None)
 
     def _counts(self, columns: Iterable[NDArray[Any]]) -> list[pl.Series]:
         named = zip(self.simulation.program.tallies, columns, strict=True)
         other = len(self.protocol.responses)
         return [pl.Series(name, column) for number, (name, column) in enumerate(named) if number != other]
 
-    def _trials(self, front: pl.DataFrame, rows: NDArray[np.int64] | slice) -> pl.DataFrame:
+    def _trials(self, front: pl.DataFrame) -> pl.DataFrame:
         protocol, lives = self.protocol, self.lives
-        trial, phase_trial, kind, outcome, latency, duration, *tallies = (own[rows] for own in lives.trials)
+        trial, phase_trial, kind, outcome, latency, duration, *tallies = lives.trials
         outcomes = labelled("outcome", protocol.outcomes, outcome)
         timed = pl.Series("latency_s", seconds(latency, lives.step))
-        records = zip(protocol.records, lives.trial_records[rows].T, strict=True)
+        records = zip(protocol.records, lives.trial_records.T, strict=True)
         columns = (
             pl.Series("trial", trial),
             pl.Series("phase_trial", phase_trial),
@@ -116,7 +100,7 @@ class _Tabulator:
         )
         return front.hstack(list(columns))
 
-    def _sessions(self, front: pl.DataFrame) -> pl.DataFrame:
+    def _sessions(self, front: pl.DataFrame, owner: NDArray[np.uint32]) -> pl.DataFrame:
         protocol, lives, session = self.protocol, self.lives, self.session
         outcomes, tallies = np.split(lives.sessions.T[len(SESSION_COLUMNS) :], [len(protocol.outcomes)])
         columns = [
@@ -127,7 +111,7 @@ class _Tabulator:
         for name, each, own in zip(
             protocol.records, lives.trial_records.T, lives.session_records.T, strict=True
         ):
-            known, owner = np.isfinite(each), _owners(session["trials"])
+            known = np.isfinite(each)
             count, total = (np.bincount(owner[known], weights, len(own)) for weights in (None, each[known]))
             columns.append(_finite(name, np.where(count > 0, total / count, own)))
         duration = pl.Series("duration_s", seconds(session["duration"], lives.step))
@@ -187,11 +171,6 @@ class _Tabulator:
         values = np.array([np.broadcast_to(own, len(self.lives.keys)) for own in by_stage], np.float64)
         found: NDArray[np.float64] = values[self.session["stage"], self.session["subject"]]
         return found if owner is None else found[owner]
-
-
-def _owners(counts: NDArray[np.int64]) -> NDArray[np.uint32]:
-    """Each trial's session, as a row of the sessions table."""
-    return np.repeat(np.arange(len(counts), dtype=np.uint32), counts)
 
 
 def measure_column(protocol: Protocol, name: str, per_trial: bool) -> pl.Expr:

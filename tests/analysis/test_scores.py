@@ -42,18 +42,25 @@ def selection(chance):
     return f"{chance.choice(['quick', 'luck', 'twice'])}[{', '.join(chance.sample(parts, chance.randint(1, 3)))}]"
 
 
-def test_leaving_out_the_trials_that_are_not_selected_changes_no_score():
-    protocol, chance = load_text(PROTOCOL), random.Random(1)
+@pytest.mark.parametrize("records", [False, True])
+def test_leaving_out_the_trials_that_are_not_selected_changes_no_score(records):
+    text = (
+        PROTOCOL if records else PROTOCOL.replace("record uniform(0, 1) as luck", "count luck if chance(0.5)")
+    )
+    protocol, chance = load_text(text), random.Random(1)
     simulation = Simulation(protocol)
     (batch,) = simulation.batches()
-    lives = simulation.run(batch)
+    whole, fewest = tabulate(simulation, simulation.run(batch)), np.inf
     for _ in range(60):
         scores = scores_of(read_quantity(protocol, selection(chance)) for _ in range(chance.randint(1, 3)))
-        whole, part = (
-            score_subjects(protocol, scores, tabulate(simulation, lives, only), range(1, 10))
-            for only in (None, trials_in(protocol, scores))
+        simulation.only = trials_in(protocol, scores)
+        part = tabulate(simulation, simulation.run(batch))
+        assert part.sessions.equals(whole.sessions)
+        np.testing.assert_array_equal(
+            *(score_subjects(protocol, scores, own, range(1, 10)) for own in (whole, part))
         )
-        np.testing.assert_array_equal(whole, part)
+        fewest = min(fewest, len(part.trials))
+    assert records or fewest == 0
 
 
 def test_trials_to_criterion_are_counted_over_the_sessions(tmp_path):

@@ -146,9 +146,7 @@ def _run_piece(parcel: Parcel, measures: tuple[str, ...], piece: tuple[Point, ra
     summariser = _summariser(protocol, measures)
     with _naming(point):
         simulation = Simulation(protocol, read_overrides(protocol, point, ORIGIN))
-        rows = [
-            summariser.of_subjects(*batch)
-            for batch in tables_by_batch(simulation, positions, summariser.trials)
-        ]
+        simulation.only = summariser.trials
+        rows = [summariser.of_subjects(*batch) for batch in tables_by_batch(simulation, positions)]
     joined = np.concatenate(rows, axis=1)
     return joined.reshape(len(joined), protocol.groups, len(positions))

@@ -13,7 +13,7 @@ from avoidlang.engine.native.intrinsics import WORD, floats, ints, shorts
 from avoidlang.engine.world import FULL, SESSION_COLUMNS, TRIAL_COLUMNS, World, lately_at, window_at
 
 _TRIAL_WIDTH, _SESSION_WIDTH = len(TRIAL_COLUMNS), len(SESSION_COLUMNS)
-_SUBJECT, _STAGE, _SESSION, _TRIALS, _DURATION, _SCORED, _LATENCY = range(_SESSION_WIDTH)
+_SUBJECT, _STAGE, _SESSION, _TRIALS, _ROWS, _DURATION, _SCORED, _LATENCY = range(_SESSION_WIDTH)
 
 
 @inline
@@ -85,24 +85,30 @@ def close_trial(w: World) -> None:
     note(w, events.PROCEDURE, events.TRIAL_END, w.outcome, float(w.latency))
     if w.n_windows:
         _slide_windows(w)
-    # Column by column, as the tables want them.
-    row, stride = shorts(w.trial_rows + 4 * w.trial_count), w.trial_room + 1
-    row[0], row[stride], row[2 * stride] = w.trial, w.phase_trial, w.trial_type
-    row[3 * stride], row[4 * stride], row[5 * stride] = w.outcome, w.latency, w.now - w.trial_start
-    tallies, totals = ints(w.registers), session_totals(w)
-    for column in range(w.n_tallies):
-        row[(_TRIAL_WIDTH + column) * stride] = tallies[column]
-        totals[column] += tallies[column]
-        tallies[column] = 0
+    session, kept = ints(w.session_row), ints(w.kept + 2 * WORD * w.stage)
+    if kept[0] <= w.phase_trial <= kept[1]:
+        _write_trial(w)
+        session[_ROWS] += 1
+    _bank_tallies(w)
     if w.outcome >= 0:
-        session = ints(w.session_row)
         session[_SCORED] += 1
         session[_LATENCY] += w.latency
         session[_SESSION_WIDTH + w.outcome] += 1
-    w.trial_count, w.in_trial = w.trial_count + 1, 0
+    w.in_trial = 0
     w.sheet = w.session_sheets + WORD * w.session_count * w.n_records
     if value(w, w.horizon) > 0:
         cut(w)
+
+
+@inline
+def _write_trial(w: World) -> None:
+    """Column by column, as the tables want them."""
+    row, stride = shorts(w.trial_rows + 4 * w.trial_count), w.trial_room + 1
+    row[0], row[stride], row[2 * stride] = w.trial, w.phase_trial, w.trial_type
+    row[3 * stride], row[4 * stride], row[5 * stride] = w.outcome, w.latency, w.now - w.trial_start
+    for column in range(w.n_tallies):
+        row[(_TRIAL_WIDTH + column) * stride] = ints(w.registers)[column]
+    w.trial_count += 1
 
 
 @kernel
