@@ -11,6 +11,7 @@ from avoidlang.engine.simulation import Stretches
 from avoidlang.protocol.claims import TRIALS
 from avoidlang.protocol.expressions import Expr, Mean, Selection
 from avoidlang.protocol.model import Claim, Protocol
+from avoidlang.results.columns import has_label
 from avoidlang.results.tables import Tables, measure_values
 
 Score = tuple[str, Selection]  # a measure, and the rows to average it over
@@ -66,8 +67,7 @@ def _selected(rows: pl.DataFrame, selection: Selection) -> Ints:
         *selection.levels,
     ):
         if labels:
-            codes, known = rows[name].to_physical().to_numpy(), rows[name].dtype.categories.to_list()  # type: ignore[attr-defined]
-            kept &= np.logical_or.reduce([codes == known.index(label) for label in labels])
+            kept &= np.logical_or.reduce([has_label(rows[name], label) for label in labels])
     for name, ends in (("session", selection.sessions), ("phase_trial", selection.trials)):
         if ends:
             numbers = rows[name].to_numpy()

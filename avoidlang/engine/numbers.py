@@ -79,7 +79,7 @@ def bind(program: Program, cell: Cell, extra: Bindings, keys: NDArray[np.uint64]
             len(protocol.contexts),
             len(protocol.responses),
             sizes,
-            _extended(program, life.model, values),
+            _unused(program, life.model, values),
         ),
         orders={
             (n, item): table for n, scope in enumerate(scopes[:-1]) for item, table in _orders(program, scope)
@@ -88,15 +88,14 @@ def bind(program: Program, cell: Cell, extra: Bindings, keys: NDArray[np.uint64]
     )
 
 
-def _extended(program: Program, model: Model, values: list[dict[int, Any]]) -> bool:
-    """Whether one of the model's extensions is on in some stage, or is the target of a drug."""
-    if not model.extensions:
-        return True
+def _unused(program: Program, model: Model, values: list[dict[int, Any]]) -> frozenset[str]:
+    """The settings that are off in every stage, and that no drug acts on."""
     targets = {path for _, path in program.gains}
-    switches = {f"learner.{name}": off for name, off in model.extensions.items() if off is not None}
-    return any(
-        path in targets or not all(_is(found[program.slots[path]], off) for found in values)
-        for path, off in switches.items()
+    return frozenset(
+        setting.name
+        for setting in model.settings
+        if setting.off is not None and (path := f"learner.{setting.name}") not in targets
+        if all(_is(found[program.slots[path]], setting.off) for found in values)
     )
 
 

@@ -27,6 +27,12 @@ def labelled(name: str, labels: Sequence[str], codes: NDArray[Any]) -> pl.Series
     return pl.Series(name, levels[places.astype(np.uint32)])
 
 
+def has_label(column: pl.Series, label: str) -> NDArray[np.bool_]:
+    """Without a query, each of which costs more than this does on a small table."""
+    matches = column == label
+    return (matches.fill_null(False) if column.has_nulls() else matches).to_numpy()
+
+
 @lru_cache(maxsize=256)
 def _levels(labels: tuple[str, ...]) -> pl.Series:
     return pl.Series([None, *labels], dtype=pl.Enum(list(dict.fromkeys(labels))))

@@ -16,7 +16,7 @@ from avoidlang.engine.world import SESSION_COLUMNS, TRIAL_COLUMNS, Event
 from avoidlang.protocol.expressions import Apply, Column, Draw, Expr
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.scope import OPERATIONS, Scope
-from avoidlang.results.columns import column_name, labelled, seconds, who_and_when
+from avoidlang.results.columns import column_name, has_label, labelled, seconds, who_and_when
 from avoidlang.results.events import event_table
 
 
@@ -189,7 +189,7 @@ def measure_values(
 ) -> NDArray[np.float64]:
     """The same in some rows, as an array with NaN where it is empty."""
     if per_trial and name in protocol.outcomes:
-        found = table["outcome"].to_physical().to_numpy()[rows] == protocol.outcomes.index(name)
+        found = has_label(table["outcome"], name)[rows]
     else:
         found = table[column_name(name)].to_numpy()[rows]
     return np.asarray(found, np.float64)

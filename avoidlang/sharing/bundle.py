@@ -53,7 +53,7 @@ def _learner_defaults(protocol: Protocol) -> Defaults:
 
 def preset_values(model: Model) -> dict[str, str]:
     """A paper's preset is given without the settings that the paper lacks, whose defaults switch them off."""
-    own = (setting for setting in model.settings if setting.name not in model.extensions)
+    own = (setting for setting in model.settings if setting.name not in model.beyond_paper)
     return {setting.name: model.preset.get(setting.name, setting.default) for setting in own}
 
 

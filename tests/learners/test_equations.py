@@ -89,7 +89,7 @@ CHANGES = [
 ALONE = [
     {name: value}
     for name, value in {k: v for change in reversed(CHANGES) for k, v in change.items()}.items()
-    if name in known_models()["radell2015"].extensions
+    if name in known_models()["radell2015"].beyond_paper
 ]
 RIVAL_CHANGES = [
     {},

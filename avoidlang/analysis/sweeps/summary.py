@@ -17,6 +17,7 @@ from avoidlang.protocol.claims import comparisons
 from avoidlang.protocol.expressions import Expr
 from avoidlang.protocol.model import Bindings, Protocol
 from avoidlang.protocol.overrides import read_quantity
+from avoidlang.results.columns import has_label
 from avoidlang.results.tables import Tables, measure_values
 from avoidlang.syntax.diagnostics import mistake
 
@@ -97,11 +98,10 @@ class Summariser:
         """[the scores, then each measure in each stage; subject]"""
         protocol, sessions = self.protocol, tables.sessions
         stage = np.zeros(len(sessions), np.int64)
-        phases = sessions["phase"].to_physical().to_numpy()
         for number, own in enumerate(protocol.stages):
-            here = phases == protocol.phases.index(own.phase)
+            here = has_label(sessions["phase"], own.phase.name)
             if own.phase.for_each and own.level:
-                here &= sessions[own.phase.for_each.name].eq_missing(own.level.label).to_numpy()
+                here = here & has_label(sessions[own.phase.for_each.name], own.level.label)
             stage[here] = number
         place = stage * len(subjects) + sessions["subject"].to_numpy() - subjects.start
         columns = (measure_values(protocol, measure, False, sessions) for measure in self.measures)

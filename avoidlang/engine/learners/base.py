@@ -35,7 +35,7 @@ class Sizes:
     contexts: int
     responses: int  # the named ones; `other` has this number
     settings: Mapping[str, float]  # those marked `sizes`, and `step`
-    extended: bool  # false only if the model has `extensions`, and they are all off
+    unused: frozenset[str]  # the settings that stay at their `off` value for life
 
 
 @inline

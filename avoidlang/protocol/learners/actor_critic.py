@@ -24,6 +24,7 @@ ACTOR_RULE = choice(
     "policy_gradient",
     "full_gradient",
     sizes=False,
+    off=0,
 )
 
 _PAPERS = (
@@ -33,7 +34,7 @@ _PAPERS = (
     Setting("critic_rate", "The critic's learning rate.", "0.05", SHARE, drugged=True),
     Setting("actor_rate", "The actor's learning rate.", "0.005", SHARE, drugged=True),
     Setting("temperature", "How random choices are.", "1", POSITIVE, drugged=True),
-    Setting("perseveration", "The pull of recent responses.", "0.25", drugged=True),
+    Setting("perseveration", "The pull of recent responses.", "0.25", drugged=True, off=0),
     Setting("perseveration_decay", "The share of that pull left after a step.", "0.95", SHARE),
     Setting(
         "other_actions",
@@ -80,6 +81,7 @@ _BEYOND_PAPERS = (
         "Whether discounts, shown values and choices go by the step or the second.",
         "steps",
         "seconds",
+        off=0,
     ),
     Setting(
         "choice_interval",
@@ -88,7 +90,9 @@ _BEYOND_PAPERS = (
         POSITIVE,
         DURATION,
     ),
-    Setting("vigour", "The gain on the odds of every named response.", "1", NOT_NEGATIVE, drugged=True),
+    Setting(
+        "vigour", "The gain on the odds of every named response.", "1", NOT_NEGATIVE, drugged=True, off=1
+    ),
     Setting("memory", "How long `microstimuli` remember an event.", "1 min", POSITIVE, DURATION),
     Setting(
         "context_salience",
@@ -96,18 +100,28 @@ _BEYOND_PAPERS = (
         "1",
         SHARE,
         lifelong=True,
+        off=1,
     ),
     Setting("memory_salience", "The same, for the memory of an event.", "1", SHARE, lifelong=True),
-    choice("critics", "Whether harm is predicted apart from gain.", "one", "two"),
+    choice("critics", "Whether harm is predicted apart from gain.", "one", "two", off=0),
     Setting(
         "critic_trace",
         "How long an input stays eligible for the critic's learning.",
         "0 s",
         NOT_NEGATIVE,
         DURATION,
+        off=0,
     ),
-    Setting("worse_critic_rate", "The critic's rate for bad news.", "same", SHARE, words=_SAME, drugged=True),
-    Setting("associability_rate", "How fast attention follows surprise.", "0", SHARE, drugged=True),
+    Setting(
+        "worse_critic_rate",
+        "The critic's rate for bad news.",
+        "same",
+        SHARE,
+        words=_SAME,
+        drugged=True,
+        off=math.nan,
+    ),
+    Setting("associability_rate", "How fast attention follows surprise.", "0", SHARE, drugged=True, off=0),
     ACTOR_RULE,
     choice(
         "dopamine_twice",
@@ -115,6 +129,7 @@ _BEYOND_PAPERS = (
         "false",
         "true",
         sizes=False,
+        off=0,
     ),
     Setting(
         "actor_trace",
@@ -122,14 +137,24 @@ _BEYOND_PAPERS = (
         "0 s",
         NOT_NEGATIVE,
         DURATION,
+        off=0,
     ),
-    Setting("worse_actor_rate", "The actor's rate for bad news.", "same", SHARE, words=_SAME, drugged=True),
+    Setting(
+        "worse_actor_rate",
+        "The actor's rate for bad news.",
+        "same",
+        SHARE,
+        words=_SAME,
+        drugged=True,
+        off=math.nan,
+    ),
     Setting(
         "adaptation",
         "How long the actor's errors stay scaled to the stakes; 0 s for no scaling.",
         "0 s",
         NOT_NEGATIVE,
         DURATION,
+        off=0,
     ),
     Setting("least_scale", "What `adaptation` divides errors by when nothing is at stake.", "0.25", POSITIVE),
     Setting(
@@ -139,12 +164,14 @@ _BEYOND_PAPERS = (
         POSITIVE,
         DURATION,
         _NEVER,
+        off=math.inf,
     ),
     Setting(
         "dopamine_dip",
         "How much a response is weakened by being made while dopamine is low.",
         "0",
         NOT_NEGATIVE,
+        off=0,
     ),
     Setting(
         "pavlovian",
@@ -152,8 +179,9 @@ _BEYOND_PAPERS = (
         "0",
         NOT_NEGATIVE,
         drugged=True,
+        off=0,
     ),
-    Setting("flight", "The most that pain can drive a response.", "0", NOT_NEGATIVE, drugged=True),
+    Setting("flight", "The most that pain can drive a response.", "0", NOT_NEGATIVE, drugged=True, off=0),
     Setting("half_effect", "The prediction or pain that has half of its full effect.", "0.5", POSITIVE),
     Setting(
         "helplessness_rate",
@@ -168,22 +196,16 @@ _BEYOND_PAPERS = (
         "0",
         SHARE,
         lifelong=True,
+        off=0,
     ),
     Setting("recovery", "The time away over which that share fades.", "7 day", POSITIVE, DURATION, _NEVER),
 )
 ACTOR_CRITIC = _PAPERS + _BEYOND_PAPERS
+# While these are off, the other settings beyond the papers' do nothing either.
+EXTENSIONS = frozenset(setting.name for setting in _BEYOND_PAPERS if setting.off is not None)
+_BEYOND_NAMES = frozenset(setting.name for setting in _BEYOND_PAPERS)
 
 _ACTOR_CRITIC_CODE = "avoidlang.engine.learners.linear.actor_critic:build"
-_OFF_AT_ZERO = (
-    "clock critics critic_trace associability_rate actor_rule dopamine_twice actor_trace adaptation dopamine_dip "
-    "pavlovian flight relapse"
-)
-_EXTENSIONS: dict[str, float | None] = {
-    **dict.fromkeys(setting.name for setting in _BEYOND_PAPERS),
-    **dict.fromkeys(_OFF_AT_ZERO.split(), 0),
-    **{"vigour": 1, "context_salience": 1, "forgetting": math.inf},
-    **dict.fromkeys(("worse_critic_rate", "worse_actor_rate"), math.nan),
-}
 
 STANDARD = Model(
     "standard",
@@ -245,7 +267,7 @@ RADELL = Model(
     _ACTOR_CRITIC_CODE,
     ACTOR_CRITIC,
     paper_step=10,
-    extensions=_EXTENSIONS,
+    beyond_paper=_BEYOND_NAMES,
     equations=_PAPERS_EQUATIONS,
 )
 
@@ -270,6 +292,6 @@ MOUTOUSSIS = Model(
         "value_limit": "none",
     },
     paper_step=2,
-    extensions=_EXTENSIONS,
+    beyond_paper=_BEYOND_NAMES,
     equations=_PAPERS_EQUATIONS,
 )

@@ -20,6 +20,7 @@ class Setting:
     lifelong: bool = False  # a phase cannot change it
     sizes: bool = False  # it shapes the learner's memory or code, so it cannot be drawn either
     drugged: bool = False  # a drug may target it
+    off: float | None = None  # the value at which it does nothing, so that its code can be left out
 
 
 @dataclass(frozen=True)
@@ -32,15 +33,14 @@ class Model:
     settings: tuple[Setting, ...] = ()
     preset: Mapping[str, str] = field(default_factory=dict)
     paper_step: float | None = None
-    # The settings that its paper lacks, each with the value at which it is off; None if it acts only through others.
-    extensions: Mapping[str, float | None] = field(default_factory=dict)
+    beyond_paper: frozenset[str] = frozenset()  # the settings that its paper lacks
     equations: tuple[str, ...] = ()  # plain lines, in the settings' names, for `explain`
 
 
-def choice(name: str, about: str, *words: str, sizes: bool = True) -> Setting:
+def choice(name: str, about: str, *words: str, sizes: bool = True, off: float | None = None) -> Setting:
     """A setting that is one of some words, the first by default. The learner gets its position."""
     numbered = {word: float(n) for n, word in enumerate(words)}
-    return Setting(name, about, words[0], type=WORD, words=numbered, lifelong=sizes, sizes=sizes)
+    return Setting(name, about, words[0], type=WORD, words=numbered, lifelong=sizes, sizes=sizes, off=off)
 
 
 SHARE = Range(0, 1)

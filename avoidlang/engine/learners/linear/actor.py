@@ -30,7 +30,7 @@ def pull(mind: Mind, s: Native, action: int, perseveration: float) -> float:
     found = total(mind, CRITICS + action)
     if mind.form.extended and action < mind.now.named and found > 0:
         found *= s.vigour
-    return found + perseveration * habits.strength(mind, action) if perseveration else found
+    return found + perseveration * habits.strength(mind, action) if mind.form.habitual else found
 
 
 @inline

@@ -110,7 +110,8 @@ def _update(mind: Mind, s: Native, senses: Senses, response: int) -> float:
         envelope.remember(mind, action)
         if moving or rarely(action < now.named):
             envelope.outdate(mind)
-    habits.renew(mind, action)
+    if mind.form.habitual:
+        habits.renew(mind, action)
     if moving:
         move_on(mind)
     if mind.form.extended and senses.changed:

@@ -39,7 +39,7 @@ def renew(mind: Mind, action: int) -> None:
 def set_fade(mind: Mind, fade: float) -> None:
     """The traces keep what they have now, and decay at the new rate from here on."""
     now = mind.now
-    for action in range(now.actions):
+    for action in range(len(mind.habits)):
         for number in range(now.inputs):
             habit = mind.habits[action, number]
             habit.stamp, habit.size = now.step, _trace(mind, habit)

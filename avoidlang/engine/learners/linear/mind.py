@@ -11,7 +11,7 @@ from avoidlang.compiler.layout import Mask, Record
 from avoidlang.engine.jit import Native, inline, wide
 from avoidlang.engine.learners.base import Sizes
 from avoidlang.engine.native.structs import struct
-from avoidlang.protocol.learners.actor_critic import REPRESENTATION
+from avoidlang.protocol.learners.actor_critic import EXTENSIONS, REPRESENTATION
 
 # The inputs among which the memory of one event passes as it ages.
 TAPS = 4
@@ -37,6 +37,7 @@ class Form:
     extended: (
         bool  # beyond the papers' equations: saliences, eligibility traces, a clock of seconds and so on
     )
+    habitual: bool  # it perseverates
     crowd: bool  # its many other actions are chosen among by `crowd.py`
     resting: bool = False  # known of one step: it has one input, and so will the next, the same
 
@@ -182,14 +183,19 @@ def allocate(sizes: Sizes, critics: int, actors: int, actor_critic: bool = False
     """`critics` rows of weights, and `actors` more for each action."""
     settings, things = sizes.settings, sizes.stimuli + sizes.contexts
     shared = settings.get("others_share_weights", 1)
-    kinds = {word: number == settings.get("representation") for word, number in REPRESENTATION.words.items()}
-    extended = sizes.extended or kinds["configural"] or kinds["microstimuli"]
+    kind = {word: number == settings.get("representation") for word, number in REPRESENTATION.words.items()}
+    papers = actor_critic and sizes.unused >= EXTENSIONS and (kind["presence"] or kind["timed"])
     form = Form(
-        kinds["timed"], kinds["configural"], kinds["microstimuli"], extended, not (shared or extended)
+        timed=kind["timed"],
+        configural=kind["configural"],
+        microstimuli=kind["microstimuli"],
+        extended=not papers,
+        habitual=actor_critic and "perseveration" not in sizes.unused,
+        crowd=papers and not shared,
     )
 
     actions = sizes.responses + (1 if shared else int(settings["other_actions"]))
-    rows, relapses = critics + actors * actions, actor_critic and extended
+    rows, relapses = critics + actors * actions, actor_critic and form.extended
     places = (sizes.contexts + 1) * relapses
     # A learner with no choice of representation has `presence`, with the nameless place of `microstimuli`.
     placed = form.microstimuli or "representation" not in settings
@@ -200,7 +206,7 @@ def allocate(sizes: Sizes, critics: int, actors: int, actor_critic: bool = False
     )
     sets = min(2**sizes.stimuli * (sizes.contexts + 1), _MOST_SETS) * (form.timed or form.configural)
     ages = int(settings["timing_limit"]) + 1 if form.timed else 1
-    room = (_MOST_EXTENDED_WEIGHTS if extended else _MOST_WEIGHTS) // rows
+    room = (_MOST_EXTENDED_WEIGHTS if form.extended else _MOST_WEIGHTS) // rows
     inputs = (fixed + min(sets * ages, room) + _LANES - 1) & -_LANES
     at_once = things + 2 + 2 * (sizes.stimuli + sizes.responses)
 
@@ -224,11 +230,11 @@ def allocate(sizes: Sizes, critics: int, actors: int, actor_critic: bool = False
         reached=np.zeros(sets, np.int64),
         timed=np.zeros((sets, ages), np.uint32),
         weights=np.zeros((rows, inputs)),
-        traces=np.zeros((rows * extended, inputs)),
+        traces=np.zeros((rows * form.extended, inputs)),
         odds=np.zeros(actions),
         chances=np.zeros(actions),
         appetites=np.zeros(actions),
-        habits=np.zeros((actions * actor_critic, inputs), Habit.dtype),
+        habits=np.zeros((actions * form.habitual, inputs), Habit.dtype),
         fades=np.zeros(FADES * actor_critic),
         lasting=np.zeros((rows * relapses, inputs)),
         local=np.zeros((places, rows, inputs)),
