@@ -56,11 +56,7 @@ def _append(w: World, kind: int, code: int, value: float) -> None:
         return
     event = event_at(w, w.event_count)
     w.event_count += 1
-    event.subject, event.stage, event.session, event.trial = (
-        w.subject,
-        w.stage,
-        w.session,
-        w.trial * w.in_trial,
-    )
+    event.subject, event.stage = w.subject, w.stage
+    event.session, event.trial = w.session, w.trial * w.in_trial
     event.step, event.now, event.away = w.lived - w.session_start, w.now, w.away != 0
     event.kind, event.code, event.value, event.elapsed = kind, code, value, w.lived * w.step + w.skipped

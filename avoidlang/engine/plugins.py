@@ -31,12 +31,19 @@ class Compiled:
 
 
 def compiled_learner(model: Model, words: tuple[tuple[str, str], ...]) -> Compiled:
-    module, _, function = model.code.partition(":")
-    build = getattr(importlib.import_module(module), function)
-    # A learner whose `build` takes no words has the same code whatever they are.
-    shaping = words if inspect.signature(build).parameters else None
+    build, takes_words = _builder(model.code)
     with _LOCK:
-        return _compile(build, tuple(setting.name for setting in model.settings), shaping)
+        return _compile(
+            build, tuple(setting.name for setting in model.settings), words if takes_words else None
+        )
+
+
+@cache
+def _builder(code: str) -> tuple[Callable[..., Learner], bool]:
+    """A learner whose `build` takes no words has the same code whatever they are."""
+    module, _, function = code.partition(":")
+    build = getattr(importlib.import_module(module), function)
+    return build, bool(inspect.signature(build).parameters)
 
 
 @cache

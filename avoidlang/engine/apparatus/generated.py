@@ -26,15 +26,11 @@ _call = caller(_SIGNATURE)
 @inline
 def run_piece(w: World, piece: int) -> float:
     call = ints(w.code + 3 * WORD * piece)
-    arguments = (
-        call[1],
-        ints(w.code + WORD * call[2]),
-        w,
-        floats(w.numbers),
-        floats(w.variables),
-        ints(w.registers),
+    function, form, indices = call[0], call[1], ints(w.code + WORD * call[2])
+    found: float = _call(
+        function, (form, indices, w, floats(w.numbers), floats(w.variables), ints(w.registers))
     )
-    return float(_call(call[0], arguments))
+    return found
 
 
 @inline

@@ -133,7 +133,7 @@ def _shared_wait(w: World, rule: Rule, ahead: int) -> int:
             rule.epoch, rule.due = epoch, 0
         while rule.due < clock + ahead or rule.due == 0:
             rule.due += int(value(w, rule.amount))
-    return (rule.due - clock) if rule.due >= clock + ahead else NEVER
+    return rule.due - clock if rule.due >= clock + ahead else NEVER
 
 
 @inline

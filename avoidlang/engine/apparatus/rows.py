@@ -118,8 +118,11 @@ def _slide_windows(w: World) -> None:
         ring, size = floats(window.ring), int(value(w, window.size))
         ring[window.filled % w.ring_size] = run_piece(w, window.code)
         window.filled += 1
+        if window.filled < size:
+            window.mean = math.nan
+            continue
         total, known = 0.0, 0
-        for trial in range(window.filled - size, window.filled if window.filled >= size else -size):
+        for trial in range(window.filled - size, window.filled):
             if abs(ring[trial % w.ring_size]) < math.inf:
                 total, known = total + ring[trial % w.ring_size], known + 1
         window.mean = total / known

@@ -232,13 +232,13 @@ def _next_trial(w: World) -> None:
 
 @kernel
 def _next_part(w: World, item: Item) -> None:
-    for number in range(
-        item.first_part, item.end_part if w.given_type and item.order == layout.SHUFFLED else 0
-    ):
-        part = part_at(w, number)
-        if part.left and part.trial >= 0 and value(w, part.trial) == w.given_type - 1:
-            w.turn, w.dealt = number, -1
-            return
+    """Which part of a mix comes next: the one that a fit gives, else as dealt, by chance or in turn."""
+    if w.given_type and item.order == layout.SHUFFLED:
+        for number in range(item.first_part, item.end_part):
+            part = part_at(w, number)
+            if part.left and part.trial >= 0 and value(w, part.trial) == w.given_type - 1:
+                w.turn, w.dealt = number, -1
+                return
     if w.dealt >= 0:
         w.turn, w.dealt = item.first_part + ints(w.order)[w.dealt], w.dealt + 1
     elif item.order == layout.SHUFFLED:

@@ -68,9 +68,8 @@ def _birth(w: World) -> None:
     for number in range(w.n_windows):
         window_at(w, number).mean = math.nan
     w.doing, w.phase, w.cut = world.NEXT_PHASE, -1, 1
-    w.lived = w.now = w.session = w.trial = w.phase_trial = w.present = w.drugged = w.delivered = (
-        w.instant
-    ) = 0
+    w.lived = w.now = w.instant = w.session = w.trial = w.phase_trial = 0
+    w.present = w.drugged = w.delivered = 0
     w.skipped = w.felt = w.carried_felt = w.carried_shown = 0.0
     w.reward_at = w.error_at = w.nowhere
     machine_at(w, 0).running = 0
@@ -173,11 +172,8 @@ def _tell(w: World) -> None:
         senses.shown, senses.opening = w.carried_shown, w.delivered
         w.carried_felt, w.carried_shown = w.felt, standing
     else:
-        senses.felt, senses.shown, senses.delivered = (
-            w.carried_felt + w.felt,
-            w.carried_shown + standing,
-            w.delivered,
-        )
+        senses.felt, senses.shown = w.carried_felt + w.felt, w.carried_shown + standing
+        senses.delivered = w.delivered
         w.carried_felt = w.carried_shown = 0.0
     w.standing, w.felt, w.delivered, w.cut = standing, 0.0, 0, 0
     if w.detail:
