@@ -3,6 +3,7 @@
 import os
 from typing import Literal
 
+from avoidlang.analysis.arguments import require_count
 from avoidlang.engine import events
 from avoidlang.engine.simulation import Simulation
 from avoidlang.protocol.loading import Overrides, load
@@ -22,8 +23,7 @@ def run(
     """Run a protocol file, or a library protocol by name. Nothing is written. Bad input raises `InputError`."""
     if record not in (None, "events"):
         raise mistake(f"`{record}` cannot be recorded", None, "Use record='events'.")
-    if jobs is not None and jobs < 1:
-        raise mistake("`jobs` must be at least 1", None, "Leave it out to use every core.")
+    require_count("jobs", jobs)
     loaded = load(protocol, subjects=subjects, seed=seed, set=set)
     result = simulate(Simulation(loaded, detail=events.BEHAVIOUR if record else events.NOTHING), jobs)
     result.tables  # noqa: B018  (run now, so that a fault is raised here)

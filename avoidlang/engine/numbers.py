@@ -33,7 +33,7 @@ class Numbers:
     largest_value: Any
     step: float
     model: Model
-    words: tuple[tuple[str, str], ...]  # the learner's `Build`
+    words: tuple[tuple[str, str], ...]  # those chosen for the settings that shape the learner's code
     sizes: Sizes
     orders: dict[tuple[int, int], NDArray[np.float64]]  # by stage and run item, for mixes with `at most`
     drawn: bool
@@ -49,8 +49,17 @@ def scope_of(
     return Scope(protocol, cell, stage, extra, partial(draw_once, keys))
 
 
-def bind(program: Program, cell: Cell, extra: Bindings, keys: NDArray[np.uint64]) -> Numbers:
-    """Raises `InputError` if a value, perhaps a drawn one, is out of range."""
+def bind(
+    program: Program,
+    cell: Cell,
+    extra: Bindings,
+    keys: NDArray[np.uint64],
+    free: frozenset[str] = frozenset(),
+) -> Numbers:
+    """Raises `InputError` if a value, perhaps a drawn one, is out of range.
+
+    A learner that is made for these numbers can take other values of the `free` bindings, as in a fit.
+    """
     protocol = program.protocol
     scopes = [scope_of(protocol, cell, stage, extra, keys) for stage in (*protocol.stages, None)]
     life = scopes[-1]
@@ -79,7 +88,7 @@ def bind(program: Program, cell: Cell, extra: Bindings, keys: NDArray[np.uint64]
             len(protocol.contexts),
             len(protocol.responses),
             sizes,
-            _unused(program, life.model, values),
+            _unused(program, scopes, values, free),
         ),
         orders={
             (n, item): table for n, scope in enumerate(scopes[:-1]) for item, table in _orders(program, scope)
@@ -88,20 +97,26 @@ def bind(program: Program, cell: Cell, extra: Bindings, keys: NDArray[np.uint64]
     )
 
 
-def _unused(program: Program, model: Model, values: list[dict[int, Any]]) -> frozenset[str]:
-    """The settings that are off in every stage, and that no drug acts on."""
-    targets = {path for _, path in program.gains}
-    return frozenset(
-        setting.name
-        for setting in model.settings
-        if setting.off is not None and (path := f"learner.{setting.name}") not in targets
-        if all(_is(found[program.slots[path]], setting.off) for found in values)
-    )
+def _unused(
+    program: Program, scopes: list[Scope], values: list[dict[int, Any]], free: frozenset[str]
+) -> frozenset[str]:
+    """The settings that are off in every stage, and that no draw, drug or free value can turn on."""
+    moving = free.union(path for _, path in program.gains)
 
+    def stays_off(path: str, off: float) -> bool:
+        if path in moving or (
+            free and any(_moves(program.protocol, own.bindings[path], free) for own in scopes)
+        ):
+            return False
+        # Not by the values drawn: the code must not depend on which subjects share a batch.
+        found = (own[program.slots[path]] for own in values)
+        return all(
+            not isinstance(value, np.ndarray) and (value == off or (math.isnan(value) and math.isnan(off)))
+            for value in found
+        )
 
-def _is(value: Any, fixed: float) -> bool:
-    """Not if it is drawn: the code must not depend on which subjects share a batch."""
-    return not isinstance(value, np.ndarray) and (value == fixed or (math.isnan(value) and math.isnan(fixed)))
+    settings = scopes[-1].model.settings
+    return frozenset(s.name for s in settings if s.off is not None and stays_off(f"learner.{s.name}", s.off))
 
 
 def _values(program: Program, scope: Scope, varied: frozenset[str]) -> dict[int, Any]:

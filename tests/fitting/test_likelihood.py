@@ -198,3 +198,15 @@ def test_an_event_record_needs_a_filter_only_for_what_it_leaves_out():
     assert method(CROWD).startswith("particle filter")
     at_home = {"phases.training.run": "[wait 9 s in home, 3 trials of warned]", "phases.training.sessions": 4}
     assert method(at_home).startswith("particle filter")
+
+
+@pytest.mark.parametrize("free", ["perseveration", "habit"])
+def test_a_free_setting_acts_though_it_starts_switched_off(shuttled, free):
+    text = "avoidlang: 1\nextends: shuttle_box\nparameters: {habit: 0}\n"
+    text += "learner: {perseveration: habit, perseveration_decay: 0.9}"
+    found = likelihood(load_text(text), [f"{free}=-1..1"], shuttled.trials)
+    assert found.start[0] == 0
+    expected = plain_shuttle_box(
+        shuttled.trials.filter(subject=1), perseveration=0.3, perseveration_decay=0.9
+    )
+    assert found(np.array([0.3]))[0] == pytest.approx(expected, rel=1e-9)

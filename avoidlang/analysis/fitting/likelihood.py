@@ -51,7 +51,8 @@ def bind_shares(candidate: Candidate, shares: list[list[Course]], values: Floats
             drawn = {
                 path: fixed(path, np.array([course.drawn[path] for course in own])) for path in own[0].drawn
             }
-            bound[own[0].cell] = bind(program, own[0].cell, extra | drawn, np.zeros(len(own), np.uint64))
+            keys = np.zeros(len(own), np.uint64)
+            bound[own[0].cell] = bind(program, own[0].cell, extra | drawn, keys, free=frozenset(extra))
         found.append(bound[own[0].cell])
     return found
 

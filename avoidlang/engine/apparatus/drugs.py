@@ -1,6 +1,9 @@
 """Drug levels, and the gains that they put on the numbers."""
 
 import math
+from typing import Any
+
+import numpy as np
 
 from avoidlang.engine import events
 from avoidlang.engine.events import note
@@ -9,6 +12,31 @@ from avoidlang.engine.native.intrinsics import floats
 from avoidlang.engine.world import OVERDOSED, World, drug_at, gain_at
 
 _LN2 = math.log(2.0)
+# A level is noted when it has moved by this share, unless it is under that share of the ED50.
+_NOTED_SHARE, _TRACE = 0.02, 1e-6
+
+
+# These three take arrays too, for drawing.
+
+
+@inline
+def rate_of(half_life: float) -> float:
+    return _LN2 / half_life if half_life > 0 else 0.0
+
+
+@inline
+def absorbed(into: float, out: float, seconds: Any) -> Any:
+    """The share of a dose that has been absorbed after this time, and not yet eliminated."""
+    apart = abs(into - out)
+    # Written so that equal rates, and long times, lose no precision.
+    spread = -np.expm1(-apart * seconds) / apart if apart > 0 else seconds
+    return into * np.exp(-min(into, out) * seconds) * spread
+
+
+@inline
+def effect_of(level: Any, ed50: float, max_effect: float, hill: float) -> Any:
+    ratio = ed50 / level
+    return max_effect / (1.0 + (ratio if hill == 1 else ratio**hill))
 
 
 @kernel
@@ -35,23 +63,17 @@ def metabolise(w: World, seconds: float, session_ends: bool) -> None:
         drug = drug_at(w, number)
         if session_ends and k[drug.half_life] < 0:
             drug.level = drug.unabsorbed = 0.0
-        out = _LN2 / k[drug.half_life] if k[drug.half_life] > 0 else 0.0
+        out = rate_of(k[drug.half_life])
         drug.level *= math.exp(-out * seconds)
         if drug.unabsorbed > 0:
-            into = _LN2 / k[drug.absorption]
-            apart = abs(into - out)
-            # Written so that equal rates, and long times, lose no precision.
-            spread = -math.expm1(-apart * seconds) / apart if apart > 0 else seconds
-            drug.level += drug.unabsorbed * into * math.exp(-min(into, out) * seconds) * spread
+            into = rate_of(k[drug.absorption])
+            drug.level += drug.unabsorbed * absorbed(into, out, seconds)
             drug.unabsorbed *= math.exp(-into * seconds)
         if drug.unabsorbed > 0 or (drug.level > 0 and out > 0):
             w.drugged = 1
-        ratio = k[drug.ed50] / drug.level
-        drug.effect = k[drug.max_effect] / (1.0 + (ratio if k[drug.hill] == 1 else ratio ** k[drug.hill]))
-        if (
-            abs(drug.level - drug.noted) > 0.02 * drug.noted
-            and max(drug.level, drug.noted) > 1e-6 * k[drug.ed50]
-        ):
+        drug.effect = effect_of(drug.level, k[drug.ed50], k[drug.max_effect], k[drug.hill])
+        moved = abs(drug.level - drug.noted) > _NOTED_SHARE * drug.noted
+        if moved and max(drug.level, drug.noted) > _TRACE * k[drug.ed50]:
             drug.noted = drug.level
             note(w, events.BEHAVIOUR, events.LEVEL, number, drug.level)
 

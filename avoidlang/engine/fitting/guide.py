@@ -35,7 +35,7 @@ def _closed(w: World, column: int) -> int:
 
 @inline
 def _duration(w: World) -> int:
-    return (w.now - w.trial_start) if w.in_trial else _closed(w, _DURATION)
+    return w.now - w.trial_start if w.in_trial else _closed(w, _DURATION)
 
 
 @inline

@@ -10,7 +10,7 @@ from avoidlang.engine import world
 from avoidlang.engine.apparatus.step import call_advance
 from avoidlang.engine.chance import mix
 from avoidlang.engine.fitting import guide, records
-from avoidlang.engine.fitting.records import READ, SURVEY, TAPE, WRITE, Filter, observed_at
+from avoidlang.engine.fitting.records import READ, SURVEY, TAPE, WRITE, Filter, Observed, observed_at
 from avoidlang.engine.jit import Native, inline, kernel
 from avoidlang.engine.learners.base import Learner
 from avoidlang.engine.loop import make_follow_up
@@ -28,21 +28,29 @@ def _history(f: Filter) -> Native:
     return octets(f.responses + ints(f.response_bounds)[f.subject])
 
 
+@inline
+def _fail(f: Filter, why: int) -> float:
+    """Of all the particles' reasons, the most particular is kept."""
+    f.why = max(f.why, why)
+    return _FAILED
+
+
+@inline
+def _strayed(w: World, f: Filter, row: Observed, was_scored: bool, timed_out: bool) -> bool:
+    """Whether the trial, after the step just taken, cannot be the row's."""
+    if f.mode == READ:
+        return False
+    return not guide.agrees(w, f, row, was_scored, timed_out) or (w.in_trial != 0 and guide.doomed(w, f, row))
+
+
 @kernel
 def _fingerprint(w: World, f: Filter, senses: Senses) -> None:
     """Sum what the learner is told, to see whether all of a survey's particles lived alike."""
     named = w.response < w.n_responses
     if senses.changed or senses.delivered or senses.opening or named:
         mark = np.uint64(w.lived)
-        for part in (
-            w.present,
-            w.available,
-            senses.delivered,
-            senses.opening,
-            w.response,
-            senses.cut,
-            w.stage,
-        ):
+        told = (w.present, w.available, senses.delivered, senses.opening, w.response, senses.cut, w.stage)
+        for part in told:
             mark = mix(mark ^ np.uint64(part))
         f.digest += int(np.int64(mark)) + int(1e6 * (senses.felt + senses.skipped))
     for drug in range(w.n_drugs):
@@ -62,9 +70,8 @@ def make_walk(learner: Learner) -> Callable[..., float]:
             if f.mode == SURVEY or f.mode == WRITE:
                 found = _BLIND_ODDS if response < w.n_responses else 1.0
             elif not rest and mask == w.available and total < 0.5:
-                found = (
-                    1.0 - total
-                )  # asking would weigh every action again; a large remainder loses no digits
+                # Asking would weigh every action again, and a large remainder loses no digits.
+                found = 1.0 - total
             else:
                 found = probe(mind, s, senses, PROBABILITY, response, 0, 0)
             floats(f.odds)[response] = found
@@ -81,31 +88,28 @@ def make_walk(learner: Learner) -> Callable[..., float]:
         has cost only the one trial. A subject's first segment has an empty row, and runs from birth.
         """
         mode = f.mode
-        row, coming = (
-            observed_at(f, f.segment * (mode != TAPE)),
-            observed_at(f, (f.segment + 1) * (mode != TAPE)),
-        )
+        row = observed_at(f, f.segment * (mode != TAPE))
+        coming = observed_at(f, (f.segment + 1) * (mode != TAPE))
         logarithm, weight, passed, steps = 0.0, 1.0, 0, 0
+        # The row's trial is open; the row has more to say of it; the row, or the stretch of tape, is complete.
         watching, guiding, done = False, False, mode != TAPE and row.phase < 0
         w.given_stage, senses.stream = coming.stage + 1, stream
         while not w.fault:
             eventful, scored, timed_out = True, w.outcome >= 0, True
             if w.subject < f.subject:
-                pass
+                pass  # `advance` gives birth to it
             elif w.doing == world.DEAD or (done and (f.last or mode == TAPE)):
                 if not done and mode != TAPE:
-                    f.why = max(f.why, records.NO_SUCH_TRIAL)
-                    return _FAILED
+                    return _fail(f, records.NO_SUCH_TRIAL)
                 return logarithm + math.log(weight)
-            elif w.held:
+            elif w.held:  # a trial is about to open
                 if done and guide.compare_place(w, coming) >= 0:
                     return logarithm + math.log(weight)
                 if not done and guide.compare_place(w, row) != 0:
-                    f.why = max(f.why, records.NO_SUCH_TRIAL)
-                    return _FAILED
+                    return _fail(f, records.NO_SUCH_TRIAL)
                 watching, scored, w.trial_count = not done, False, 0
                 w.given_type = row.trial_type + 1 if watching else 0
-            else:
+            else:  # a step, in which the data may bind the response
                 allowed, bound = w.available, guiding
                 if mode == READ:
                     allowed, bound = 1 << _history(f)[w.lived + passed], True
@@ -115,16 +119,14 @@ def make_walk(learner: Learner) -> Callable[..., float]:
                 elif guiding:
                     allowed = guide.agreeing(w, f, row, passed)
                     if not allowed:
-                        f.why = max(f.why, records.DISAGREES)
-                        return _FAILED
+                        return _fail(f, records.DISAGREES)
                 f.branched |= allowed & (allowed - 1)
                 if bound and w.available != 1 << w.n_responses:
                     response, factor = narrow(w, senses, s, mind, f, allowed)
                     allowed, weight = 1 << response, weight * factor
                     if not weight > _TINY:
                         if not (weight > 0 and (w.available >> response) & 1):
-                            f.why = records.NO_PROBABILITY
-                            return _FAILED
+                            return _fail(f, records.NO_PROBABILITY)
                         logarithm, weight = logarithm + math.log(weight), 1.0
                 w.response = response = choose(mind, s, senses, allowed)
                 if mode == WRITE:
@@ -139,12 +141,8 @@ def make_walk(learner: Learner) -> Callable[..., float]:
                 if mode == TAPE:
                     w.trial_count = 0
                 elif watching:
-                    if mode != READ and not (
-                        guide.agrees(w, f, row, scored, timed_out)
-                        and not (w.in_trial and guide.doomed(w, f, row))
-                    ):
-                        f.why = max(f.why, records.DISAGREES)
-                        return _FAILED
+                    if _strayed(w, f, row, scored, timed_out):
+                        return _fail(f, records.DISAGREES)
                     watching, done = w.in_trial != 0, w.in_trial == 0
                     guiding = watching and mode != READ and guide.has_more_to_say(w, f, row)
                 if w.held:

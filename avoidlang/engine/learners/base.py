@@ -58,7 +58,3 @@ class Learner:
     probe: Callable[..., float]
     # (mind, s): the settings have changed; also called before `reset`
     tune: Callable[..., None] = nothing_to_tune
-
-
-# The words chosen for the model's settings that shape its code, such as {"representation": "timed"}.
-Build = Mapping[str, str]

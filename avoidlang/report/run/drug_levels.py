@@ -1,6 +1,5 @@
 """Each drug's level and effect over time."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ import numpy as np
 
 from avoidlang.analysis.arrays import Floats
 from avoidlang.engine import events
+from avoidlang.engine.apparatus.drugs import absorbed, effect_of, rate_of
 from avoidlang.engine.numbers import scope_of
 from avoidlang.report.drawing.axes import Axis
 from avoidlang.report.drawing.figure import WIDTH, Figure, Panel
@@ -35,25 +35,19 @@ class Exposure:
     numbers: Mapping[str, float]
 
     def level(self, times: Floats) -> Floats:
-        out, into = (
-            math.log(2) / half if (half := self.numbers.get(name)) else 0.0
-            for name in ("half_life", "absorption_half_life")
-        )
+        out, into = (rate_of(self.numbers.get(name, 0.0)) for name in ("half_life", "absorption_half_life"))
         total = np.zeros(len(times))
         for given, dose, end in zip(self.times, self.doses, self.ends, strict=True):
             felt = (times >= given) & (times < end)
             age = times[felt] - given
-            if not into:
-                total[felt] += dose * np.exp(-out * age)
-            else:
-                spread = -np.expm1(-abs(into - out) * age) / abs(into - out) if into != out else age
-                total[felt] += dose * into * np.exp(-min(into, out) * age) * spread
+            total[felt] += dose * (absorbed(into, out, age) if into else np.exp(-out * age))
         return total
 
     def effect(self, levels: Floats) -> Floats:
         with np.errstate(all="ignore"):
-            ratio = (self.numbers["ed50"] / levels) ** self.numbers["hill"]
-        return np.asarray(self.numbers["max_effect"] / (1 + ratio))
+            return np.asarray(
+                effect_of(levels, *(self.numbers[name] for name in ("ed50", "max_effect", "hill")))
+            )
 
 
 @dataclass(frozen=True)

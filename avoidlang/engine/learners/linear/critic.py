@@ -4,7 +4,6 @@ import math
 
 from avoidlang.engine.jit import Native, inline
 from avoidlang.engine.learners.linear.mind import (
-    Input,
     Mind,
     capped,
     coming_total,
@@ -13,6 +12,7 @@ from avoidlang.engine.learners.linear.mind import (
     reinforce,
     total,
 )
+from avoidlang.engine.learners.linear.records import Input
 from avoidlang.engine.native.intrinsics import rarely
 
 GAIN, HARM, CRITICS = 0, 1, 2

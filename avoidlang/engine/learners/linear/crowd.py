@@ -20,7 +20,8 @@ from avoidlang.engine.jit import Native, inline
 from avoidlang.engine.learners.linear.actor import pull
 from avoidlang.engine.learners.linear.critic import CRITICS
 from avoidlang.engine.learners.linear.envelope import outdate
-from avoidlang.engine.learners.linear.mind import ENVELOPES, GUIDES, HISTORY, Mind, n_active
+from avoidlang.engine.learners.linear.mind import Mind, n_active
+from avoidlang.engine.learners.linear.records import ENVELOPES, GUIDES, HISTORY
 from avoidlang.engine.native.intrinsics import rarely
 from avoidlang.engine.world import Senses
 

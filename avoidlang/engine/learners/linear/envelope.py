@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from avoidlang.engine.jit import Native, inline
-from avoidlang.engine.learners.linear.mind import ENVELOPES, HISTORY, Input, Mind
+from avoidlang.engine.learners.linear.mind import Mind
+from avoidlang.engine.learners.linear.records import ENVELOPES, HISTORY, Input
 from avoidlang.engine.native.intrinsics import rarely
 
 # Bounds are widened by this much drive when a weight crosses them, so that it does not soon cross again.

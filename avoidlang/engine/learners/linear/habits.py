@@ -3,7 +3,8 @@
 import numpy as np
 
 from avoidlang.engine.jit import inline, kernel
-from avoidlang.engine.learners.linear.mind import FADES, Habit, Mind, faded, level_at, n_active
+from avoidlang.engine.learners.linear.mind import Mind, faded, level_at, n_active
+from avoidlang.engine.learners.linear.records import FADES, Habit
 
 # A trace older than the table is worked out, unless it has fallen below this, which no sum would show.
 _NEGLIGIBLE = 1e-30

@@ -1,147 +1,34 @@
 """The memory that the linear learners share: inputs, rows of weights on them, and each weight's trace."""
 
 import math
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from avoidlang.compiler.layout import Mask, Record
 from avoidlang.engine.jit import Native, inline, wide
 from avoidlang.engine.learners.base import Sizes
+from avoidlang.engine.learners.linear.records import (
+    ENVELOPE,
+    ENVELOPES,
+    FADES,
+    HISTORY,
+    Form,
+    Habit,
+    Input,
+    Now,
+)
 from avoidlang.engine.native.structs import struct
 from avoidlang.protocol.learners.actor_critic import EXTENSIONS, REPRESENTATION
 
 # The inputs among which the memory of one event passes as it ages.
 TAPS = 4
-# The steps for which a habit's decay is tabled, and for which the order of actions is remembered.
-FADES, HISTORY = 2048, 128
-# The envelopes that `crowd.py` keeps, and the entries in the guide to each.
-ENVELOPES, GUIDES = 16, 256
 # Rows are whole multiples of this long, so that vector instructions leave no remainder.
 _LANES = 8
 _MOST_SETS = 1024
 _MOST_WEIGHTS, _MOST_EXTENDED_WEIGHTS = 20_000_000, 2_000_000
 # Smaller traces become 0, because subnormal numbers are many times slower.
 _FAINTEST = 1e-100
-
-
-@dataclass(frozen=True)
-class Form:
-    """What a mind has. It is compiled without the code for what it lacks."""
-
-    timed: bool
-    configural: bool
-    microstimuli: bool
-    extended: (
-        bool  # beyond the papers' equations: saliences, eligibility traces, a clock of seconds and so on
-    )
-    habitual: bool  # it perseverates
-    crowd: bool  # its many other actions are chosen among by `crowd.py`
-    resting: bool = False  # known of one step: it has one input, and so will the next, the same
-
-
-class Input(Record):
-    salience: float
-    associability: float
-    surprise: float  # over its present appearance
-    stamp: int  # the step on which it was last present
-    low: float  # bounds on the other actions' weights on it
-    high: float
-
-
-class Habit(Record):
-    """A perseveration trace, kept as its size when last set and that step's number."""
-
-    stamp: int
-    size: float
-
-
-# What perseveration can add to the odds, as a running sum by age, and where to start looking in that.
-ENVELOPE = np.dtype(
-    [
-        *((name, float) for name in ("strength", "base", "guide_scale")),
-        ("sums", float, HISTORY + 1),
-        ("guide", np.int64, GUIDES),
-    ],
-    align=True,
-)
-
-
-class Now(Record):
-    """The mind's single numbers."""
-
-    # ---- Its sizes
-    stimuli: int
-    things: int  # stimuli and contexts
-    named: int  # responses
-    actions: int
-    others: float  # how many actions each of its other actions stands for
-    log_others: float
-    placed: int  # it has an input for the nameless place
-    fixed: int  # the inputs that it is born with
-    timing_limit: int
-    seconds: float  # in a step
-
-    # ---- What follows from the settings. A fade is the share left after a step.
-    ticks: float  # choices in a step, on the clock of seconds; otherwise 0
-    reach: float  # a step, as a share of `memory`
-    coldness: float
-    vigour: float
-    discount: float
-    better_rate: float
-    worse_rate: float
-    limit: float
-    leak: float
-    critic_fade: float
-    actor_fade: float
-    habit_fade: float
-    scale_fade: float
-    pain_fade: float  # after half a step
-
-    # ---- What it senses
-    step: int
-    inputs: int  # how many it has made, and how many sets it has met
-    sets: int
-    active: int  # how many inputs are above 0 in this step, and in the next
-    coming: int
-    present: Mask
-    set: int  # the set on show, and its age
-    age: int
-    place: int
-    skipped: float
-    last_response: int
-    last_response_at: int
-    weighed: int  # `chances` are up to date
-
-    # ---- What the actor-critic predicts and feels
-    gain: float
-    harm: float
-    scale: float  # of what is at stake
-    pain: float
-    lingering: float  # the pain of a delivery
-    ache: float  # the harm on show, and the good
-    comfort: float
-    control: float
-
-    # ---- A rival's learning that is still to be done
-    pending: int
-    outcome: float
-    worth: float
-
-    # ---- The crowd's envelope; see `crowd.py`
-    stale: int
-    allowed: Mask
-    misses: int  # tickets in its unsure part since the bounds were last made tight
-    exact_until: int  # the step before which it cannot be used
-    envelope: int
-    ceiling: float
-    base: float
-    sure: float
-    sure_share: float
-    sure_scale: float
-    total: float
 
 
 @struct
@@ -199,11 +86,8 @@ def allocate(sizes: Sizes, critics: int, actors: int, actor_critic: bool = False
     places = (sizes.contexts + 1) * relapses
     # A learner with no choice of representation has `presence`, with the nameless place of `microstimuli`.
     placed = form.microstimuli or "representation" not in settings
-    fixed = (
-        0
-        if form.timed
-        else things + placed + TAPS * (2 * sizes.stimuli + sizes.responses) * form.microstimuli
-    )
+    memories = TAPS * (2 * sizes.stimuli + sizes.responses) * form.microstimuli
+    fixed = 0 if form.timed else things + placed + memories
     sets = min(2**sizes.stimuli * (sizes.contexts + 1), _MOST_SETS) * (form.timed or form.configural)
     ages = int(settings["timing_limit"]) + 1 if form.timed else 1
     room = (_MOST_EXTENDED_WEIGHTS if form.extended else _MOST_WEIGHTS) // rows
@@ -249,7 +133,7 @@ def allocate(sizes: Sizes, critics: int, actors: int, actor_critic: bool = False
 @inline
 def new_input(mind: Mind) -> int:
     """Every weight starts at 0: a learner that starts elsewhere keeps the difference."""
-    number: int = mind.now.inputs
+    number = mind.now.inputs
     mind.now.inputs += 1
     unit = mind.inputs[number]
     unit.stamp, unit.salience, unit.associability = -1, 1.0, 1.0
@@ -273,12 +157,12 @@ def new_input(mind: Mind) -> int:
 
 @inline
 def n_active(mind: Mind) -> int:
-    return 1 if mind.form.timed or mind.form.resting else (mind.now.active)
+    return 1 if mind.form.timed or mind.form.resting else mind.now.active
 
 
 @inline
 def n_coming(mind: Mind) -> int:
-    return 1 if mind.form.timed else (mind.now.coming)
+    return 1 if mind.form.timed else mind.now.coming
 
 
 @inline
@@ -335,19 +219,15 @@ def faded(trace: float, fade: float) -> float:
     return trace * fade if abs(trace) > _FAINTEST else 0.0
 
 
-@inline
-def within(weight: float, low: float, high: float) -> float:
-    weight = low if weight < low else weight
-    return high if weight > high else weight
-
-
 @wide
 def reinforce(mind: Mind, row: int, amount: float, low: float, high: float, fade: float) -> None:
     """Move a row's weights along their traces, within bounds, and let the traces fade."""
     own = np.uint64(row)
     for number in range(np.uint64((mind.now.inputs + _LANES - 1) & -_LANES)):
         trace = mind.traces[own, number]
-        mind.weights[own, number] = within(mind.weights[own, number] + amount * trace, low, high)
+        weight = mind.weights[own, number] + amount * trace
+        weight = low if weight < low else weight
+        mind.weights[own, number] = high if weight > high else weight
         mind.traces[own, number] = faded(trace, fade)
 
 

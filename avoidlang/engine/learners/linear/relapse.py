@@ -15,7 +15,7 @@ from avoidlang.engine.world import Senses
 @inline
 def place_of(mind: Mind, senses: Senses) -> int:
     """0 where there is no context."""
-    return (lowest_bit(senses.place) - mind.now.stimuli + 1) if senses.place else 0
+    return lowest_bit(senses.place) - mind.now.stimuli + 1 if senses.place else 0
 
 
 @inline
