@@ -35,10 +35,12 @@ _GRID = 64.0
 def choose(mind: Mind, s: Native, senses: Senses, allowed: int, ticket: float) -> tuple[int, float]:
     """A response, with its action in `senses.action`; or -1 and an unused ticket, if all must be weighed."""
     now = mind.now
+    # The cast hides `min(action, named)` from the compiler, so that learning need not wait for the action.
+    other = int(np.uint32(now.named))
     # `sure_share` is 0 whenever the envelope is out of date.
     if not rarely((ticket >= now.sure_share) | (allowed != now.allowed)):
         senses.action = now.named + int(ticket * now.sure_scale)
-        return int(np.uint32(now.named)), ticket
+        return other, ticket
     for _ in range(_TRIES if now.step >= now.exact_until and (allowed >> now.named) & 1 else 0):
         # The envelope may change only while the ticket has not been compared with it.
         if now.stale or now.allowed != allowed:
@@ -48,8 +50,10 @@ def choose(mind: Mind, s: Native, senses: Senses, allowed: int, ticket: float) -
         senses.action = _propose(mind, s, ticket)
         if now.misses > now.actions:
             outdate(mind)
+        if senses.action >= now.named:
+            return other, ticket
         if senses.action >= 0:
-            return (min(senses.action, now.named)), ticket
+            return senses.action, ticket
         ticket = roll(senses)
     return -1, ticket
 
@@ -70,7 +74,7 @@ def _propose(mind: Mind, s: Native, ticket: float) -> int:
     if at < sums[HISTORY]:
         age = recent.guide[np.uint32(at * recent.guide_scale)]
         while sums[age + 1] <= at:
-            age += 1
+            age = np.uint8(age + 1)
         action = int(mind.history[(now.step - age) & (HISTORY - 1)])
         if action < now.named or mind.latest[np.uint64(action)] != now.step - age:
             return -1
@@ -78,7 +82,12 @@ def _propose(mind: Mind, s: Native, ticket: float) -> int:
     elif (at := at - sums[HISTORY]) < others * unsure:
         now.misses += 1
         place = min(int(at / unsure), others - 1)
-        action, age, height, most = now.named + place, HISTORY, now.sure + at - place * unsure, now.base
+        action, age, height, most = (
+            now.named + place,
+            np.uint8(HISTORY),
+            now.sure + at - place * unsure,
+            now.base,
+        )
     else:
         return _propose_named(mind, s, at - others * unsure)
     gap = _log_odds(mind, s, action, s.perseveration) - recent.strength * (mind.fades[age] - 1.0)

@@ -48,7 +48,7 @@ ENVELOPE = np.dtype(
     [
         *((name, float) for name in ("strength", "base", "guide_scale")),
         ("sums", float, HISTORY + 1),
-        ("guide", np.int64, GUIDES),
+        ("guide", np.uint8, GUIDES),
     ],
     align=True,
 )
