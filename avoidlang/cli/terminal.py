@@ -14,7 +14,9 @@ from avoidlang.syntax.diagnostics import Diagnostic, printable
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
-_FIRST_RUN = "Compiling the simulator for this computer. It takes some seconds, once for each learner."
+_FIRST_RUN = (
+    "Compiling the simulator for this computer. It takes some seconds, once for each kind of learner."
+)
 
 
 def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:

@@ -30,7 +30,7 @@ class Result:
             return
         parts, rows = list[Tables](), 0
         for part in self._source():
-            rows += sum(map(len, part.named.values()))
+            rows += part.rows
             parts = [*parts, part] if rows <= _KEPT_ROWS else []
             yield part
         if parts:

@@ -20,10 +20,12 @@ from avoidlang.engine.simulation import Simulation
 from avoidlang.protocol.model import Protocol
 from avoidlang.results.manifest import FORMAT, MANIFEST, read_manifest, stored_protocol
 from avoidlang.results.result import Result
-from avoidlang.results.tables import Tables, table_schemas
+from avoidlang.results.tables import Tables, join, table_schemas
 from avoidlang.sharing.bundle import bundle
 from avoidlang.syntax.diagnostics import mistake
 
+# A reader costs some milliseconds a call, so it is given at least this many rows at a time.
+_READER_ROWS = 100_000
 _READ_ROWS, _BYTES_A_ROW = 200_000, 50
 
 
@@ -58,12 +60,23 @@ def write_run(
 def _noting(
     parts: Iterator[Tables], done: Callable[[float], None] | None, readers: Sequence[Callable[[Tables], None]]
 ) -> Iterator[Tables]:
+    unread: list[Tables] = []
+
+    def read_all() -> None:
+        if unread:
+            whole = join(unread)
+            unread.clear()
+            for read in readers:
+                read(whole)
+
     for part in parts:
         yield part
-        for read in readers:
-            read(part)
+        unread.append(part)
+        if sum(own.rows for own in unread) >= _READER_ROWS:
+            read_all()
         if done and len(part.sessions):
             done(part.sessions["subject"][-1])
+    read_all()
 
 
 def _write_csv(parts: Iterator[Tables], folder: Path) -> dict[str, str]:

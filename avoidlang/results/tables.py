@@ -32,6 +32,10 @@ class Tables:
     def named(self) -> dict[str, pl.DataFrame]:
         return {name: frame for name, frame in vars(self).items() if frame is not None}
 
+    @property
+    def rows(self) -> int:
+        return sum(map(len, self.named.values()))
+
 
 def join(parts: Sequence[Tables]) -> Tables:
     return Tables(**{name: pl.concat([part.named[name] for part in parts]) for name in parts[0].named})

@@ -4,6 +4,7 @@ source: Guitart-Masip et al. (2012), NeuroImage 62:154-166, as described at http
 description: >
   Four pictures cross the right action (press or hold back) with what is at stake (a win or a loss).
   From the source: the four conditions, and outcomes by chance. Illustrative: the 80% and all timings.
+  The standard learner seldom presses within a 4 s cue, so it gets most go trials wrong.
 step: 1 s
 
 stimuli:
