@@ -31,6 +31,10 @@ def lever_press() -> Iterator[Row]:
     ):
         small, large = (["run", "safety_signal", *settings, "--subjects", n] for n in (10, 10 + more))
         yield _row(work, baseline * more / added(small, large, cores), target)
+    small, large = (["run", "radell2015/base", "--subjects", n] for n in (10, 110))
+    yield _row(
+        "… with eight weights recorded in each trial, one core", rested * 100 / added(small, large, 1), 25
+    )
 
 
 def shuttle_box() -> Iterator[Row]:

@@ -62,12 +62,15 @@ def assemble(
     @inline
     def probe(mind: Mind, s: Native, senses: Senses, kind: int, response: int, cue: int, age: int) -> float:
         now, found = mind.now, 0.0
+        # A rival's prediction may be a mean over its choices. The papers' learner may have very many to weigh.
+        weighs = kind == PROBABILITY or (kind == PREDICTION and mind.form.extended)
         # The last pass is on the real inputs, which leaves all that `choose` worked out as it was.
         for imagined in range(1 if cue else 0, -1, -1):
             if imagined:
                 imagine(mind, senses, cue, age, kind == PROBABILITY)
-            drive(mind, s)
-            choice.weigh(mind, senses.available)
+            if weighs:
+                drive(mind, s)
+                choice.weigh(mind, senses.available)
             if cue and not imagined:
                 break
             if kind == PREDICTION:
