@@ -107,11 +107,18 @@ class Evidence:
         any_one = signs(standard.shared(len(margins))) if len(margins) > 1 else each
         return np.where((any_one == -1).any(axis=0), -1.0, (each == 1).all(axis=0))
 
+    def means_agree(self, claim: Claim) -> Floats:
+        """For each experiment: 1 if the means alone make it true, 0 if they make it false, and otherwise NaN."""
+        leaning = self.verdicts(claim, Standard())
+        return np.where(leaning == 0, np.nan, leaning > 0)
+
     def judge(self, claim: Claim, standard: Standard) -> Judgement:
         """Of the first experiment."""
-        verdict, leaning = (int(self.verdicts(claim, how)[0]) for how in (standard, Standard()))
+        verdict, agree = int(self.verdicts(claim, standard)[0]), self.means_agree(claim)[0]
         sides = tuple(map(self._comparison, comparisons(claim.test)))
-        return Judgement(claim, VERDICTS[verdict], leaning > 0 if leaning else None, self.subjects, sides)
+        return Judgement(
+            claim, VERDICTS[verdict], None if np.isnan(agree) else bool(agree), self.subjects, sides
+        )
 
     def _margins(self, comparison: Expr) -> list[tuple[Estimate, int]]:
         """What must be positive for it to hold, each with the sign that a tie counts as."""

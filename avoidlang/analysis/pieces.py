@@ -26,7 +26,4 @@ def tables_by_batch(simulation: Simulation, positions: range) -> Iterator[tuple[
         for first in range(0, len(positions), most):
             own = positions[first : first + most]
             start = group * simulation.subjects + own.start + 1
-            yield (
-                tabulate(simulation, simulation.run(Batch(group, own))),
-                range(start, start + len(own)),
-            )
+            yield tabulate(simulation, simulation.run(Batch(group, own))), range(start, start + len(own))

@@ -127,16 +127,11 @@ class Simulation:
             space.w["stop"] = 1
 
     def run_cell(
-        self,
-        cell: Cell,
-        positions: NDArray[np.int64],
-        detail: int,
-        tape: Tape | None = None,
-        phases: int | None = None,
+        self, cell: Cell, positions: NDArray[np.int64], detail: int, phases: int | None = None
     ) -> Lives:
-        """`phases` stops each life after that many. `tape` replaces the one that yoking would give."""
+        """`phases` stops each life after that many."""
         size, count = subject_size(self.protocol, cell, self.extra), len(positions)
-        tape = tape or self.yoked_tape(cell, positions, phases)
+        tape = self.yoked_tape(cell, positions, phases)
         guesses = (size.trials, size.sessions, (size.steps + 10 * size.sessions) * _EVENTS_PER_STEP[detail])
         rooms = [int(min(guess * count * 1.01, 4 * _BATCH_ROWS)) + 7 for guess in guesses]
         subjects = cell.group * self.subjects + positions + 1

@@ -25,7 +25,8 @@ from avoidlang.sharing.bundle import bundle
 from avoidlang.syntax.diagnostics import mistake
 
 # A reader costs some milliseconds a call, so it is given at least this many rows at a time.
-_READER_ROWS = 100_000
+_GATHERED_ROWS = 100_000
+# How much of a stored table is held at once.
 _READ_ROWS, _BYTES_A_ROW = 200_000, 50
 
 
@@ -72,7 +73,7 @@ def _noting(
     for part in parts:
         yield part
         unread.append(part)
-        if sum(own.rows for own in unread) >= _READER_ROWS:
+        if sum(own.rows for own in unread) >= _GATHERED_ROWS:
             read_all()
         if done and len(part.sessions):
             done(part.sessions["subject"][-1])

@@ -45,7 +45,7 @@ def run_sweep(
     splits = _split(protocol, grid)
     with open_journal(journal) as kept:
         tally = _Tally(summariser, grid, splits, kept)
-        waiting, total = tally.waiting(), sum(map(len, splits))
+        waiting, total = tally.wanted, sum(map(len, splits))
         report = progress or (lambda *_: None)
         report(total - len(waiting), total)
         work = partial(_run_piece, Parcel(protocol), summariser.asked)
@@ -67,17 +67,15 @@ class _Tally:
     ) -> None:
         self._summariser, self._grid, self._splits, self._journal = summariser, grid, splits, journal
         self._saved = journal.read()
-        self._left = Counter(point for point, _ in self.waiting())
-        self._whole: list[int] = []
-        self._summarised = -math.inf
-
-    def waiting(self) -> list[tuple[int, range]]:
-        return [
+        self.wanted = [  # the pieces that the journal lacks
             (point, positions)
-            for point, split in enumerate(self._splits)
+            for point, split in enumerate(splits)
             for positions in split
             if str(point) not in self._saved and _name(point, positions) not in self._saved
         ]
+        self._left = Counter(point for point, _ in self.wanted)
+        self._whole: list[int] = []
+        self._summarised = -math.inf
 
     def add(self, point: int, positions: range, values: Floats) -> None:
         self._saved[name := _name(point, positions)] = values.tobytes()

@@ -130,8 +130,7 @@ class Summariser:
         columns += list(np.stack([mean, error, count], axis=3).swapaxes(0, 1).reshape(len(extras), -1).T)
         evidence = Evidence(self.protocol, self.scores, scored, extras)
         for claim in self.protocol.claims:
-            verdict, leaning = (evidence.verdicts(claim, how) for how in (Standard(ALPHA), Standard()))
-            agree = np.where(leaning == 0, np.nan, leaning > 0)
+            verdict, agree = evidence.verdicts(claim, Standard(ALPHA)), evidence.means_agree(claim)
             columns += [
                 own for part in comparisons(claim.test) for own in (*evidence.sides(part), agree, verdict)
             ]

@@ -296,7 +296,7 @@ def _cost(protocol: Protocol) -> str:
         total += size
         seconds += size.steps * _SECONDS_A_STEP[scope.model.paper_step is not None or scope.model is SCRIPTED]
         longest = max(longest, (size.steps * scope["step"], idle))
-    steps, rows = total.steps * protocol.subjects, (total.trials + total.sessions) * protocol.subjects
+    steps, rows = total.steps * protocol.subjects, total.rows * protocol.subjects
     seconds = seconds * protocol.subjects + rows * _SECONDS_A_ROW
     skipped = f", and another {rough_duration(longest[1])} is skipped" * bool(longest[1])
     return _sentences(

@@ -82,12 +82,8 @@ def _propose(mind: Mind, s: Native, ticket: float) -> int:
     elif (at := at - sums[HISTORY]) < others * unsure:
         now.misses += 1
         place = min(int(at / unsure), others - 1)
-        action, age, height, most = (
-            now.named + place,
-            np.uint8(HISTORY),
-            now.sure + at - place * unsure,
-            now.base,
-        )
+        action, age = now.named + place, np.uint8(HISTORY)
+        height, most = now.sure + at - place * unsure, now.base
     else:
         return _propose_named(mind, s, at - others * unsure)
     gap = _log_odds(mind, s, action, s.perseveration) - recent.strength * (mind.fades[age] - 1.0)
