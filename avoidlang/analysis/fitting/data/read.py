@@ -26,6 +26,8 @@ class Reading:
     sheet: str | None = None
     phase: str | None = None  # the phase of a file that has no such column
     blank: str | None = None  # the outcome that an empty latency stands for, or "missing"
+    absent: str | None = None  # what became of the protocol's trials and sessions that the file lacks
+    ignore: Sequence[str] = ()  # headers of columns that are not to be fitted
 
 
 @dataclass(frozen=True)
