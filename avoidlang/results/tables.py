@@ -86,7 +86,9 @@ class _Tabulator:
 
     def _trials(self, front: pl.DataFrame) -> pl.DataFrame:
         protocol, lives = self.protocol, self.lives
-        trial, phase_trial, kind, outcome, latency, duration, *tallies = lives.trials
+        trial, phase_trial, kind, outcome, latency, duration = lives.trials[: len(TRIAL_COLUMNS)]
+        lower, upper = np.split(lives.trials[len(TRIAL_COLUMNS) :], 2)
+        tallies = (upper.astype(np.int64) << 32) | lower.view(np.uint32)
         outcomes = labelled("outcome", protocol.outcomes, outcome)
         timed = pl.Series("latency_s", seconds(latency, lives.step))
         records = zip(protocol.records, lives.trial_records.T, strict=True)
@@ -212,7 +214,7 @@ def table_schemas(simulation: Simulation) -> dict[str, pl.Schema]:
         subjects=np.zeros(0, np.int64),
         keys=np.zeros(0, np.uint64),
         step=1.0,
-        trials=np.zeros((len(TRIAL_COLUMNS) + tallies, 0), np.int32),
+        trials=np.zeros((len(TRIAL_COLUMNS) + 2 * tallies, 0), np.int32),
         trial_records=records,
         sessions=np.zeros((0, len(SESSION_COLUMNS) + len(protocol.outcomes) + tallies), np.int64),
         session_records=records,
