@@ -25,7 +25,7 @@ from avoidlang.shipped import user_cache
 
 _SOURCES = (
     *("engine/*.py", "engine/apparatus/*.py", "engine/native/*.py"),
-    *("compiler/layout.py", "protocol/limits.py", "protocol/learners/*.py"),
+    *("compiler/layout.py", "protocol/expressions.py", "protocol/limits.py", "protocol/learners/*.py"),
 )
 
 # Called before a compilation that takes seconds, so that a front end can say why there is a wait.
