@@ -4,7 +4,7 @@ import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -15,6 +15,7 @@ from avoidlang.compiler.program import compile_protocol
 from avoidlang.engine import events, world
 from avoidlang.engine.chance import subject_keys
 from avoidlang.engine.faults import explain_fault
+from avoidlang.engine.forks import require_working_polars
 from avoidlang.engine.numbers import Numbers, bind
 from avoidlang.engine.workspace import Array, Room, Tape, Workspace
 from avoidlang.engine.yoking import masters_tape
@@ -31,6 +32,8 @@ _BATCH_STEPS = (200_000, 8_000_000)
 _BATCH_ROWS = 200_000
 _BATCHES = 8
 _EVENTS_PER_STEP = {events.NOTHING: 0.0, events.PROCEDURE: 0.5, events.BEHAVIOUR: 1.0, events.EVERYTHING: 4.0}
+# On Windows, Ctrl-C does not end a wait for another thread, so no wait may be longer than this.
+WAKE_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,7 @@ class Simulation:
         subjects: int | None = None,
         detail: int = events.NOTHING,
     ) -> None:
+        require_working_polars()
         self.protocol, self.program = protocol, compile_protocol(protocol)
         self.extra, self.detail = extra or {}, detail
         self.seed = protocol.seed if seed is None else seed
@@ -111,9 +115,9 @@ class Simulation:
             for batch in batches:
                 waiting.append(pool.submit(lambda own: digest(self.run(own)), batch))
                 if len(waiting) > 2 * jobs:
-                    yield waiting.popleft().result()
+                    yield _result(waiting.popleft())
             while waiting:
-                yield waiting.popleft().result()
+                yield _result(waiting.popleft())
         except BaseException:
             self.stop()
             raise
@@ -188,6 +192,12 @@ class Simulation:
             return self.run_cell(master, positions, events.PROCEDURE, phases=phases).events
 
         return masters_tape(self.protocol, cell, len(positions), events_of, phases)
+
+
+def _result(future: Future[T]) -> T:
+    while not wait([future], WAKE_SECONDS).done:
+        pass
+    return future.result()
 
 
 def cores() -> int:
