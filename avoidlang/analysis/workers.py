@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, ThreadPoolExecutor, wait
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from avoidlang.engine.simulation import cores
+from avoidlang.engine.plugins import is_plugin, plugin_digest
+from avoidlang.engine.simulation import WAKE_SECONDS, cores
+from avoidlang.protocol.learners import Model, find_model, known_models
 from avoidlang.protocol.loading import load_text
 from avoidlang.protocol.model import Protocol
 from avoidlang.sharing.bundle import bundle
-from avoidlang.syntax.diagnostics import mistake
+from avoidlang.shipped import GRAMMAR
+from avoidlang.syntax.diagnostics import InputError, mistake
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -24,6 +28,11 @@ Progress = Callable[[int, int], None]  # pieces done, and pieces in all
 CONNECT_SECONDS = 10
 # Enough to keep a large cluster busy, without sending a whole sweep to its scheduler at once.
 QUEUED = 1024
+_REFUSED = "the same code as the client's"
+
+
+class OtherLearnerError(Exception):
+    """A worker lacks the sender's code for the learner of this name."""
 
 
 class Parcel:
@@ -32,9 +41,16 @@ class Parcel:
     def __init__(self, protocol: Protocol) -> None:
         self._protocol: Protocol | None = protocol
         self._text, self._name = bundle(protocol, presets=False), f"{protocol.name}.yaml"
+        self._plugins = _plugin_digests(protocol.models.values())
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_protocol": None}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state)
+        for name, digest in self._plugins.items():
+            if (model := find_model(name)) is None or plugin_digest(model) != digest:
+                raise OtherLearnerError(name)
 
     @property
     def protocol(self) -> Protocol:
@@ -73,14 +89,14 @@ def as_finished(
     running: dict[Future[Answer], int] = {}
     threads = jobs or cores()
     most = QUEUED if cluster else 2 * threads
-    with _connect(cluster) if cluster else ThreadPoolExecutor(threads) as executor:
+    with _on_cluster(function, cluster) if cluster else _on_threads(function, threads) as submit:
         try:
             while True:
                 for index, item in islice(waiting, most - len(running)):
-                    running[executor.submit(function, item)] = index
+                    running[submit(item)] = index
                 if not running:
                     return
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                for future in wait(running, WAKE_SECONDS, FIRST_COMPLETED).done:
                     yield running.pop(future), future.result()
         finally:
             for future in running:
@@ -88,8 +104,19 @@ def as_finished(
 
 
 @contextmanager
-def _connect(address: str) -> Iterator[Executor]:
+def _on_threads(
+    function: Callable[[Item], Answer], threads: int
+) -> Iterator[Callable[[Item], Future[Answer]]]:
+    with ThreadPoolExecutor(threads) as executor:
+        yield lambda item: executor.submit(function, item)
+
+
+@contextmanager
+def _on_cluster(
+    function: Callable[[Item], Answer], address: str
+) -> Iterator[Callable[[Item], Future[Answer]]]:
     try:
+        import cloudpickle
         from distributed import Client, KilledWorker
     except ImportError:
         raise mistake("a cluster needs Dask", None, "Install it: pip install distributed") from None
@@ -99,13 +126,17 @@ def _connect(address: str) -> Iterator[Executor]:
         remedy = "Give the address that `dask scheduler` prints, such as `tcp://HOST:8786`."
         raise mistake(f"no Dask scheduler answers at `{address}`", None, remedy) from None
     with client:
-        ours = code_digest()
-        for worker, theirs in client.run(code_digest, on_error="return").items():
-            if theirs != ours:
-                remedy = "Install the same avoidlang on every worker as on this computer."
-                raise mistake(f"the worker at `{worker}` has another avoidlang, or none", None, remedy)
+        executor, checked = client.get_executor(pure=False), _checked(cloudpickle.dumps(function))
         try:
-            yield client.get_executor(pure=False)
+            # Each piece is checked, since workers come and go. Those here now are refused before any work.
+            for worker, theirs in client.run(_package_digest, on_error="return").items():
+                if theirs != _package_digest():
+                    raise _other_code(worker, "another avoidlang")
+            yield lambda item: executor.submit(checked, cloudpickle.dumps(item))
+        except ImportError as error:
+            if error.name != _REFUSED:
+                raise
+            raise _other_code(*error.args) from None
         except KilledWorker:
             raise mistake(
                 "one piece of work killed several workers", None, "Give them more memory."
@@ -115,7 +146,47 @@ def _connect(address: str) -> Iterator[Executor]:
             raise mistake(f"the cluster at `{address}` stopped answering", None, remedy) from None
 
 
+def _checked(function: bytes) -> Callable[[bytes], Any]:
+    """A pickled function of pickled items, which runs only where the code is the same as here."""
+    ours, refused = _package_digest(), _REFUSED
+
+    # Dask sends a nested function whole. This one needs no avoidlang, so any worker can say that it has the wrong one.
+    def run(item: bytes) -> Any:
+        from distributed import get_worker
+
+        try:
+            from avoidlang.analysis import workers
+
+            same = workers._package_digest() == ours
+        except Exception:
+            same = False
+        if not same:
+            raise ImportError(get_worker().address, "another avoidlang", name=refused)
+        try:
+            return pickle.loads(function)(pickle.loads(item))
+        except workers.OtherLearnerError as error:
+            other = f"other code for the learner `{error}`"
+            raise ImportError(get_worker().address, other, name=refused) from None
+
+    return run
+
+
+def _other_code(worker: str, what: str) -> InputError:
+    remedy = "Install the same avoidlang and learners on every worker as on this computer, and restart the workers."
+    return mistake(f"the worker at `{worker}` has {what}, or none", None, remedy)
+
+
 def code_digest() -> str:
-    """Results from two computers, or two days, may be joined only if this is the same."""
-    sources = sorted(path.read_text("utf-8") for path in Path(__file__).parents[1].rglob("*.py"))
-    return hashlib.sha256("".join(sources).encode()).hexdigest()
+    """Results from two days may be joined only if this is the same."""
+    return f"{_package_digest()} {sorted(_plugin_digests(known_models().values()).items())}"
+
+
+def _plugin_digests(models: Iterable[Model]) -> dict[str, str]:
+    return {model.name: plugin_digest(model) for model in models if is_plugin(model)}
+
+
+@cache
+def _package_digest() -> str:
+    """Read once: a worker that has been left running through an upgrade still has the old code."""
+    files = [*Path(__file__).parents[1].rglob("*.py"), *GRAMMAR.glob("*.lark")]
+    return hashlib.sha256("".join(sorted(path.read_text("utf-8") for path in files)).encode()).hexdigest()
