@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 from avoidlang.protocol import limits, uses
 from avoidlang.protocol.expressions import Apply, Bounded, Draw, Expr, Ref, Renewed, Steps
+from avoidlang.protocol.memo import per_protocol
 from avoidlang.protocol.model import Bindings, Block, Cell, Machine, Protocol, Wait
 from avoidlang.protocol.scope import OPERATIONS, Scope
 from avoidlang.syntax.diagnostics import LimitError
@@ -46,7 +46,7 @@ def subject_size(protocol: Protocol, cell: Cell, extra: Bindings | None = None) 
     )
 
 
-@lru_cache(maxsize=4 * limits.CELLS)
+@per_protocol(maxsize=4 * limits.CELLS)
 def _life(protocol: Protocol, cell: Cell, changes: tuple[tuple[str, Expr], ...]) -> Size:
     life = Size()
     for stage in protocol.stages:
@@ -127,7 +127,7 @@ def typical(scope: Scope, expr: Expr) -> float:
     return float(value) if math.isfinite(value) else 1.0
 
 
-@lru_cache(maxsize=2 * limits.PARAMETERS)
+@per_protocol(maxsize=2 * limits.PARAMETERS)
 def _typical_binding(scope: Scope, name: str) -> float:
     return typical(scope, scope.bindings[name])
 
@@ -136,7 +136,7 @@ def _trial_steps(scope: Scope, trial: Expr) -> float:
     return max((_longest(scope, machine) for machine in uses.candidates(scope, trial)), default=1.0)
 
 
-@lru_cache(maxsize=limits.STATES)
+@per_protocol(maxsize=limits.STATES)
 def _longest(scope: Scope, machine: Machine) -> float:
     """The steps along the path that a subject who never responds would take."""
     states = {state.name: state for state in machine.states}

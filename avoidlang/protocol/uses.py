@@ -5,6 +5,7 @@ from dataclasses import is_dataclass
 from functools import lru_cache
 
 from avoidlang.protocol.expressions import Expr, Literal, Ref
+from avoidlang.protocol.memo import per_protocol
 from avoidlang.protocol.model import Action, Block, Factor, Machine, Phase, Protocol
 from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.types import TRIAL
@@ -49,7 +50,7 @@ def candidates(scope: Scope, thing: Expr) -> list[Machine]:
     return named_by(scope.protocol, thing)
 
 
-@lru_cache(maxsize=4096)
+@per_protocol(maxsize=4096)
 def named_by(protocol: Protocol, thing: Expr) -> list[Machine]:
     """The same, for any group and phase."""
     machines = _machines_of(protocol, thing)
