@@ -1,5 +1,6 @@
 """What a run shows: its claims at its own sample size, and the statistics that follow from its design."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,9 +12,11 @@ from avoidlang.analysis.scores import score_subjects, scores_in, subjects_in
 from avoidlang.analysis.standards import ALPHA, Standard
 from avoidlang.analysis.statistics.design import Rows, designs, measures_of, rows_of
 from avoidlang.analysis.statistics.effects import Anova, anova_table, anovas_of, as_text, follow_up_table
-from avoidlang.analysis.tidy import write_table
 from avoidlang.protocol.model import Protocol
+from avoidlang.results.csv_tables import write_table
+from avoidlang.results.folder import adding_to
 from avoidlang.results.result import Result
+from avoidlang.results.store import explaining_misfit
 from avoidlang.results.tables import Tables
 
 
@@ -36,13 +39,22 @@ class Findings:
     def follow_ups(self) -> pl.DataFrame:
         return follow_up_table(self.anovas)
 
-    def write(self, folder: Path) -> None:
-        write_table(self.anova, folder / "anova.csv")
+    def write(self, folder: str | os.PathLike[str]) -> None:
+        with adding_to(folder, "the statistics") as written:
+            self.store(written.draft)
+
+    def store(self, draft: Path) -> None:
+        write_table(self.anova, draft / "anova.csv")
         if self.anovas:
-            write_table(self.follow_ups, folder / "follow_ups.csv")
-            (folder / "statistics.txt").write_text(as_text(self.anovas), encoding="utf-8", newline="\n")
+            write_table(self.follow_ups, draft / "follow_ups.csv")
+            (draft / "statistics.txt").write_text(as_text(self.anovas), encoding="utf-8", newline="\n")
         if self.judgements:
-            write_table(self.claims, folder / "claims.csv")
+            write_table(self.claims, draft / "claims.csv")
+
+
+def findings_files(protocol: Protocol) -> list[str]:
+    """Those that a run may write."""
+    return ["anova.csv", "follow_ups.csv", "statistics.txt", *["claims.csv"] * bool(protocol.claims)]
 
 
 class Analyser:
@@ -73,6 +85,7 @@ class Analyser:
 def analyse(result: Result) -> Findings:
     """Judge a run's claims, and test the effects in its design."""
     analyser = Analyser(result.protocol)
-    for part in result.parts():
-        analyser.add(part)
-    return analyser.findings()
+    with explaining_misfit(result):
+        for part in result.parts():
+            analyser.add(part)
+        return analyser.findings()

@@ -10,11 +10,20 @@ from pathlib import Path
 
 from avoidlang.analysis.workers import code_digest
 from avoidlang.protocol.model import Protocol
+from avoidlang.results.failures import writing
 from avoidlang.sharing.bundle import bundle
 from avoidlang.syntax.diagnostics import mistake
 
 # Waiting for the disk after every small piece would take longer than the pieces.
 _COMMIT_SECONDS = 0.5
+_REMEDIES = {
+    "SQLITE_FULL": "Free some space and run the command again.",
+    **dict.fromkeys(["SQLITE_CORRUPT", "SQLITE_NOTADB"], "The file is damaged. Delete it, and start again."),
+    **dict.fromkeys(
+        ["SQLITE_CANTOPEN", "SQLITE_PERM", "SQLITE_READONLY", "SQLITE_READONLY_DIRECTORY"],
+        "Check that you may change this file and its folder, or choose another folder.",
+    ),
+}
 
 
 def journal_path(folder: Path, protocol: Protocol, *job: object) -> Path:
@@ -41,13 +50,11 @@ class Journal:
 @contextmanager
 def open_journal(path: Path | None) -> Iterator[Journal]:
     """With no path, nothing is written to disk. The caller deletes the file once its results are safe."""
-    try:
-        if path:
+    if path:
+        with writing(f"in `{path.parent}`"):
             path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise mistake(
-            f"cannot write in `{error.filename}`: {error.strerror}", None, "Choose another folder."
-        ) from None
+            if not path.exists():
+                path.touch()  # SQLite would not say why it cannot
     try:
         with closing(sqlite3.connect(path or ":memory:", timeout=0)) as store:
             store.executescript(
@@ -66,5 +73,5 @@ def open_journal(path: Path | None) -> Iterator[Journal]:
             raise mistake(
                 "this same job is already running", None, "Wait for it to end, or stop it."
             ) from None
-        remedy = "Free some space and run the command again. If the file is damaged, delete it."
+        remedy = _REMEDIES.get(error.sqlite_errorname, "Check that the drive is connected and has space.")
         raise mistake(f"cannot keep the finished work in `{path}`: {error}", None, remedy) from None

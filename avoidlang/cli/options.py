@@ -9,8 +9,9 @@ import typer
 from avoidlang.protocol.files import SUFFIXES, library
 from avoidlang.protocol.loading import load, with_design
 from avoidlang.protocol.model import Protocol
+from avoidlang.results.folder import write_file
 from avoidlang.results.manifest import stored_folder, stored_protocol
-from avoidlang.syntax.diagnostics import mistake
+from avoidlang.syntax.diagnostics import mistake, printable
 
 
 def protocol_names(incomplete: str) -> list[str]:
@@ -102,13 +103,5 @@ def deliver(text: str, file: Path | None, overwrite: bool) -> None:
     if file is None:
         typer.echo(text.encode(), nl=False)
         return
-    try:
-        with file.open("w" if overwrite else "x", encoding="utf-8", newline="\n") as opened:
-            opened.write(text)
-    except FileExistsError:
-        raise mistake(
-            f"`{file}` already exists", None, "Choose another name, or add `--overwrite`."
-        ) from None
-    except OSError as error:
-        raise mistake(f"cannot write `{file}`: {error.strerror}", None, "Choose another place.") from None
-    typer.echo(f"Wrote {file}")
+    write_file(file, text, overwrite)
+    typer.echo(printable(f"Wrote {file}"))

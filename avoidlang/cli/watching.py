@@ -13,6 +13,8 @@ from avoidlang.cli.terminal import out, show_diagnostics
 from avoidlang.protocol.files import files_read
 from avoidlang.protocol.model import Protocol
 from avoidlang.report.api import REPORT
+from avoidlang.results.folder import adding_to
+from avoidlang.results.ownership import read_ledger
 from avoidlang.syntax.diagnostics import InputError, printable
 
 _PAUSE = 0.05
@@ -58,16 +60,18 @@ def watch(path: Path, load: Callable[[], Protocol], wanted: Wanted) -> None:
             _wait_for_save(seen)
     except KeyboardInterrupt:
         if made and wanted.report:
-            (made / _LIVE).unlink(missing_ok=True)
-            (made / _STAMP).unlink(missing_ok=True)
+            with suppress(OSError):
+                for name in filter(read_ledger(made).is_unchanged, (_LIVE, _STAMP)):
+                    (made / name).unlink()
 
 
 def _refresh(folder: Path) -> None:
     now = time.time()
-    with suppress(OSError):  # the report itself is written, and can be opened by hand
-        (folder / _LIVE).write_text(_FRAME.substitute(report=REPORT, stamp=_STAMP, now=now), encoding="utf-8")
-        (folder / _STAMP).write_text(f"stamp({now});\n", encoding="utf-8")
-        out.print(printable(f"Or open {folder / _LIVE}, which refreshes itself."), soft_wrap=True)
+    with adding_to(folder, "the live page") as written:
+        frame = _FRAME.substitute(report=REPORT, stamp=_STAMP, now=now)
+        (written.draft / _LIVE).write_text(frame, encoding="utf-8")
+        (written.draft / _STAMP).write_text(f"stamp({now});\n", encoding="utf-8")
+    out.print(printable(f"Or open {folder / _LIVE}, which refreshes itself."), soft_wrap=True)
 
 
 def _stamps(paths: list[Path]) -> dict[Path, object]:

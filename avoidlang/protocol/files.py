@@ -11,6 +11,7 @@ from pathlib import Path
 
 from avoidlang.protocol import limits
 from avoidlang.protocol.conforming import conform
+from avoidlang.protocol.inputs import note_input
 from avoidlang.protocol.merging import extend
 from avoidlang.protocol.mistakes import Mistakes
 from avoidlang.shipped import LIBRARY
@@ -44,6 +45,7 @@ def find(name: str | os.PathLike[str]) -> Path:
 
 
 def read_source(path: Path) -> Source:
+    note_input(path)
     try:
         with path.open("rb") as file:
             data = file.read(limits.FILE_BYTES + 1)

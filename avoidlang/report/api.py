@@ -1,10 +1,8 @@
 """Writing the report of a result."""
 
-import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from avoidlang.analysis.findings import Analyser
@@ -12,9 +10,10 @@ from avoidlang.report.export import FORMATS, export_figures
 from avoidlang.report.page import Page
 from avoidlang.report.run.contents import run_page
 from avoidlang.report.run.digest import Digest
-from avoidlang.results.manifest import MANIFEST, read_manifest
+from avoidlang.results.folder import Folder, adding_to
+from avoidlang.results.manifest import read_manifest
 from avoidlang.results.result import Result
-from avoidlang.results.store import open_result
+from avoidlang.results.store import explaining_misfit, open_result
 from avoidlang.syntax.diagnostics import mistake, suggest
 
 if TYPE_CHECKING:
@@ -24,6 +23,7 @@ if TYPE_CHECKING:
     from avoidlang.analysis.sweeps.tables import Sweep
 
 REPORT, FIGURES = "report.html", "figures"
+_ANY_FIGURE = "00-figure"  # no figure has this name, but it needs their folder
 
 
 def page_of(result: "Result | Sweep | Power | Fit | StoredFit") -> Page:
@@ -60,37 +60,30 @@ def write_report(
     figures: Sequence[str] | str = (),
 ) -> list[Path]:
     """Write `report.html` in a folder, and each figure in `figures/` as any of `svg`, `pdf` and `png`."""
-    folder, formats = Path(folder), read_formats(figures)
-    page = page_of(result)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".incomplete-", dir=folder) as name:
-            draft = Path(name)
-            made = write_page(page, draft, True, formats)
-            for parent in dict.fromkeys(path.parent.relative_to(draft) for path in made):
-                (folder / parent).mkdir(exist_ok=True)
-            return [path.replace(folder / path.relative_to(draft)) for path in made]
-    except OSError as error:
-        cause = f"cannot write the report to `{folder}`: {error.strerror or error}"
-        raise mistake(cause, None, "Free some space, or use a folder that you may write to.") from None
+    return _add_report(result, Path(folder), figures)[0]
 
 
-def rebuild_report(folder: Path, figures: Sequence[str] = ()) -> list[Path]:
-    """The new files are listed as the run's, so that `--overwrite` leaves no figure of an earlier run."""
+def rebuild_report(folder: Path, figures: Sequence[str] = ()) -> tuple[list[Path], Folder]:
     from avoidlang.analysis.fitting.stored import open_fit
 
-    about = read_manifest(folder, ["run", "fit"])
-    paths = write_report(
-        open_fit(folder) if about.get("kind") == "fit" else open_result(folder), folder, figures
-    )
-    listed = about["files"] if isinstance(about.get("files"), list) else []
-    files = sorted({*map(str, listed), *(path.relative_to(folder).as_posix() for path in paths)})
-    if files != listed:
-        with TemporaryDirectory(prefix=".incomplete-", dir=folder) as name:
-            text = json.dumps(about | {"files": files}, indent=2, ensure_ascii=False) + "\n"
-            Path(name, MANIFEST).write_text(text, encoding="utf-8", newline="\n")
-            Path(name, MANIFEST).replace(folder / MANIFEST)
-    return paths
+    is_fit = read_manifest(folder, ["run", "fit"])["kind"] == "fit"
+    return _add_report(open_fit(folder) if is_fit else open_result(folder), folder, figures)
+
+
+def _add_report(
+    result: "Result | Sweep | Power | Fit | StoredFit", folder: Path, figures: Sequence[str] | str
+) -> tuple[list[Path], Folder]:
+    formats = read_formats(figures)
+    with adding_to(folder, "the report", page_files(True, formats)) as written:
+        with explaining_misfit(result):
+            page = page_of(result)
+        made = write_page(page, written.draft, True, formats)
+    return [folder / path.relative_to(written.draft) for path in made], written
+
+
+def page_files(report: bool, formats: Sequence[str]) -> list[str]:
+    """The names that a page will need, as far as they are known before it is drawn."""
+    return [REPORT] * report + [f"{FIGURES}/{_ANY_FIGURE}"] * bool(formats)
 
 
 def read_formats(written: Sequence[str] | str) -> list[str]:

@@ -1,17 +1,18 @@
-"""Folders of results. One appears whole or not at all, and nothing is replaced unless the user says so."""
+"""Writing results. They appear whole or not at all, and never at the cost of an input or a user's own file."""
 
-import itertools
-import json
+import errno
+import filecmp
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from secrets import token_hex
 
-from avoidlang.results.manifest import MANIFEST
-from avoidlang.syntax.diagnostics import mistake
+from avoidlang.results.failures import write_failure, writing
+from avoidlang.results.ownership import Ledger, read_json, read_ledger, require_no_input
+from avoidlang.results.staging import MANIFEST, clear_abandoned, files_in, move, numbered, staging, swap
+from avoidlang.syntax.diagnostics import InputError, listing, mistake
 
 
 @dataclass
@@ -20,81 +21,142 @@ class Folder:
 
     draft: Path
     path: Path
+    copies: Path | None = None  # of earlier files that may have been edited, if any were replaced
 
 
 @contextmanager
-def new_folder(out: Path | None, name: str, overwrite: bool = False) -> Iterator[Folder]:
-    """`out`, or by default the first free `results/NAME-001`. `overwrite` replaces an earlier run's files."""
+def new_folder(
+    out: Path | None, name: str, overwrite: bool = False, expected: Iterable[str] = ()
+) -> Iterator[Folder]:
+    """`out`, or by default the first free `results/NAME-001`. `overwrite` replaces earlier results.
+
+    `expected` names the files to come, so that anything in their way is found before the work starts.
+    """
     target = out or Path("results", name)
-    try:
+    what = f"the results to `{target}`"
+    with writing(what):
         if out:
-            _require_free(out, overwrite)
-        home = target if out and out.is_dir() else target.parent
-        folder = Folder(home / f".incomplete-{token_hex(4)}", target)
-        folder.draft.mkdir(parents=True)
-        try:
+            _require_free(out, overwrite, [MANIFEST, *expected])
+        with _made_if_used(out) if out else nullcontext(), staging(out or target.parent) as draft:
+            folder = Folder(draft, target)
             yield folder
-            _list_files(folder.draft)
-            folder.path = _move_into(folder.draft, out, overwrite) if out else _number(folder.draft, target)
-        finally:
-            shutil.rmtree(folder.draft, ignore_errors=True)
-    except OSError as error:
-        cause = f"cannot write the results to `{target}`: {error.strerror or error}"
-        raise mistake(cause, None, "Free some space, or choose another folder with `--out`.") from None
+            new = files_in(draft)
+            if not out:
+                Ledger(target, {}).write(draft, new, ())
+                folder.path = _move_to_numbered(draft, target)
+                return
+            try:
+                _replace(folder, new, *_require_free(out, overwrite, new))
+            except OSError as error:
+                raise _rescue(folder, new, write_failure(what, error)) from None
+            except InputError as refusal:
+                raise _rescue(folder, new, refusal) from None
 
 
-def _require_free(out: Path, overwrite: bool) -> None:
+@contextmanager
+def adding_to(out: str | os.PathLike[str], what: str, expected: Iterable[str] = ()) -> Iterator[Folder]:
+    """The draft's files join a folder, in place of any of ours that have the same names."""
+    out = Path(out)
+    with writing(f"{what} to `{out}`"), _made_if_used(out), staging(out) as draft:
+        read_ledger(out).require_replaceable(expected)
+        folder = Folder(draft, out)
+        yield folder
+        new, ledger = files_in(draft), read_ledger(out)
+        _require_same_results(draft, out, new)
+        _replace(folder, new, ledger, ledger.require_replaceable(new))
+
+
+def write_file(path: Path, text: str, overwrite: bool) -> None:
+    """One file that the user has named."""
+    with writing(f"`{path}`"):
+        require_no_input([path])
+        if path.exists() and not path.is_file():  # a device or a pipe
+            path.write_bytes(text.encode())
+            return
+        if os.path.lexists(path) and not overwrite:
+            raise mistake(f"`{path}` already exists", None, "Choose another name, or add `--overwrite`.")
+        real = Path(os.path.realpath(path))
+        real.parent.stat()  # a mistyped folder is not made
+        if real.exists() and not os.access(real, os.W_OK):
+            raise PermissionError(errno.EACCES, "it is read-only")
+        with staging(real.parent) as draft:
+            (draft / "file").write_bytes(text.encode())
+            if overwrite and real.exists():
+                shutil.copymode(real, draft / "file")
+                (draft / "file").replace(real)
+            else:
+                move(draft / "file", real)
+
+
+def _require_free(out: Path, overwrite: bool, new: list[str]) -> tuple[Ledger, list[str]]:
+    """The folder's ledger, and the files that must make way."""
     if out.exists() and not out.is_dir():
         raise mistake(f"`{out}` is a file", None, "Give `--out` a folder.")
-    if (out / MANIFEST).exists():
-        if not overwrite:
-            raise mistake(
-                f"`{out}` holds earlier results", None, "Choose another folder, or add `--overwrite`."
-            )
-    elif out.is_dir() and not overwrite and any(not p.name.startswith(".") for p in out.iterdir()):
-        remedy = "Choose a new folder, or add `--overwrite` to replace any files with the results' names."
+    clear_abandoned(out)
+    ledger = read_ledger(out)
+    require_no_input(out / name for name in ledger.present())
+    if not overwrite and MANIFEST in ledger.present():
+        raise mistake(f"`{out}` holds earlier results", None, "Choose another folder, or add `--overwrite`.")
+    if not overwrite and out.is_dir() and any(not path.name.startswith(".") for path in out.iterdir()):
+        remedy = "Choose a new folder, or add `--overwrite` to put the results beside your files."
         raise mistake(f"`{out}` is not empty", None, remedy)
+    return ledger, ledger.require_replaceable([*ledger.present(), *new])
 
 
-def _list_files(draft: Path) -> None:
-    """Note which files are the run's, so that `--overwrite` leaves the user's own alone."""
-    manifest = draft / MANIFEST
-    about = json.loads(manifest.read_text(encoding="utf-8")) if manifest.exists() else {}
-    about["files"] = sorted(
-        p.relative_to(draft).as_posix() for p in draft.rglob("*") if p.is_file() and p != manifest
-    )
-    manifest.write_text(
-        json.dumps(about, indent=2, ensure_ascii=False) + "\n", encoding="utf-8", newline="\n"
-    )
+def _require_same_results(draft: Path, out: Path, new: list[str]) -> None:
+    """Stored results must still open afterwards, unless others of their kind take their place."""
+    stored = read_json(out / MANIFEST)
+    kind, tables = stored.get("kind", "run"), stored.get("tables")
+    if MANIFEST in new and read_json(draft / MANIFEST).get("kind", "run") == kind:
+        return
+    needed = [MANIFEST, *(tables if isinstance(tables, dict) else ())] if "protocol" in stored else []
+    if lost := [name for name in new if name in needed]:
+        cause = f"`{out}` holds the results of `avoidlang {kind}`, which need their {listing(lost)}"
+        raise mistake(cause, None, "Choose another folder.")
 
 
-def _number(draft: Path, stem: Path) -> Path:
-    for number in itertools.count(1):
-        path = stem.with_name(f"{stem.name}-{number:03}")
-        if not os.path.lexists(path):
-            try:
-                return draft.rename(path)
-            except OSError:
-                if not path.exists():  # otherwise another run has just taken the name
-                    raise
-    raise AssertionError
+def _replace(folder: Folder, new: list[str], ledger: Ledger, earlier: list[str]) -> None:
+    draft, out = folder.draft, folder.path
+    copies = numbered(out / "replaced")
+    for name in earlier:
+        unknown = None in ledger.entries(name)
+        if unknown and not (name in new and filecmp.cmp(out / name, draft / name, shallow=False)):
+            (draft / copies.name / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(out / name, draft / copies.name / name)
+            folder.copies = copies
+    swap(draft, [*earlier, *ledger.write(draft, new, earlier)])
 
 
-def _move_into(draft: Path, out: Path, overwrite: bool) -> Path:
-    _require_free(out, overwrite)
-    if not out.exists():
-        return draft.rename(out)
-    earlier: list[str] = []
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        earlier = list(json.loads((out / MANIFEST).read_text(encoding="utf-8"))["files"])
-    # The manifest goes first and comes back last: without it a folder does not pass for complete.
-    (out / MANIFEST).unlink(missing_ok=True)
-    for path in [
-        path for path in out.rglob("*") if path.relative_to(out).as_posix() in earlier and path.is_file()
-    ]:
-        path.unlink()
-    for path in sorted((p for p in draft.rglob("*") if p.is_file()), key=lambda p: p.name == MANIFEST):
-        place = out / path.relative_to(draft)
-        place.parent.mkdir(exist_ok=True)
-        path.replace(place)
-    return out
+def _rescue(folder: Folder, new: list[str], refusal: InputError) -> InputError:
+    """Finished work that cannot go where it was meant to gets a folder of its own, which the refusal names."""
+    try:
+        if folder.copies:
+            shutil.rmtree(folder.draft / folder.copies.name)
+        Ledger(folder.path, {}).write(folder.draft, new, ())
+        kept = _move_to_numbered(folder.draft, folder.path / "new")
+    except OSError:
+        return refusal
+    (why,) = refusal.diagnostics
+    return InputError(replace(why, remedy=f"{why.remedy} Meanwhile the new results are in `{kept}`."))
+
+
+@contextmanager
+def _made_if_used(out: Path) -> Iterator[None]:
+    """A run that fails leaves no empty folder of its own making."""
+    existed = out.exists()
+    try:
+        yield
+    finally:
+        if not existed:
+            with suppress(OSError):
+                out.rmdir()
+
+
+def _move_to_numbered(draft: Path, stem: Path) -> Path:
+    while True:
+        try:
+            move(draft, path := numbered(stem))
+            return path
+        except OSError:
+            if not path.exists():  # otherwise another run has just taken the name
+                raise

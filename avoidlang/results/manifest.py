@@ -1,17 +1,23 @@
-"""Reading `run.json`, which says what was run."""
+"""`run.json`, which says what was run."""
 
-import json
+import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from avoidlang import __version__
+from avoidlang.protocol.inputs import note_input
 from avoidlang.protocol.loading import Overrides, load_text
 from avoidlang.protocol.model import Protocol
+from avoidlang.results.ownership import read_json, write_json
+from avoidlang.results.staging import MANIFEST as MANIFEST
+from avoidlang.results.staging import clear_abandoned
+from avoidlang.sharing.bundle import bundle
 from avoidlang.syntax.diagnostics import listing, mistake
 
-MANIFEST = "run.json"
-FORMAT = 1
+FORMAT = 2
+KINDS = ("run", "fit", "sweep", "power")
 
 
 def stored_folder(name: str) -> Path | None:
@@ -22,28 +28,46 @@ def stored_folder(name: str) -> Path | None:
     return path if os.path.isfile(path / MANIFEST) else None  # noqa: PTH113  (never raises)
 
 
+def write_manifest(draft: Path, kind: str, protocol: Protocol, facts: Mapping[str, object]) -> None:
+    text = bundle(protocol)
+    about = {
+        "format": FORMAT,
+        "kind": kind,
+        "name": protocol.name,
+        "protocol": text,
+        "protocol_sha256": hashlib.sha256(text.encode()).hexdigest(),
+        "learners": list(protocol.models),
+        "versions": {"avoidlang": __version__},
+    }
+    write_json({**about, **facts}, draft / MANIFEST)
+
+
 def read_manifest(folder: Path, kinds: Sequence[str] = ("run",)) -> dict[str, Any]:
-    """`kinds` are the commands whose results will do."""
+    """`kinds` are the commands whose results will do. In format 1, runs had no `kind` and the rest no `format`."""
     commands = listing((f"avoidlang {kind}" for kind in kinds), "or")
     path = folder / MANIFEST
+    note_input(path)
     try:
-        about = json.loads(path.read_text(encoding="utf-8-sig"))
-        kind = dict(about).get("kind", "run")
-        if kind not in kinds:
-            cause = f"`{folder}` holds the results of `avoidlang {kind}`"
-            raise mistake(cause, None, f"Give a folder that {commands} wrote.")
-        if kind == "run" and about["format"] > FORMAT:
-            raise mistake(f"`{path}` was written by a later avoidlang", None, "Upgrade avoidlang to open it.")
-        if not (isinstance(about["protocol"], str) and (kind != "run" or isinstance(about["tables"], dict))):
-            raise TypeError
-    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        if not path.exists():  # a run may have been killed as it replaced them
+            clear_abandoned(folder)
+        about = {"format": 1, "kind": "run", "name": "protocol"} | read_json(path)
+    except OSError as error:
+        raise mistake(f"cannot read `{path}`: {error.strerror}", None, "Check its permissions.") from None
+    if isinstance(about["format"], int) and about["format"] > FORMAT:
+        raise mistake(f"`{path}` was written by a later avoidlang", None, "Upgrade avoidlang to open it.")
+    if about["kind"] != "run":
+        about.setdefault("tables", {})
+    shape = {"format": int, "kind": str, "name": str, "protocol": str, "tables": dict}
+    if not all(isinstance(about.get(key), kind) for key, kind in shape.items()):
         remedy = f"Give the folder that {commands} wrote, with its `{MANIFEST}` unchanged."
-        raise mistake(
-            f"`{folder}` does not hold the complete results of a {kinds[0]}", None, remedy
-        ) from None
-    return dict(about)
+        raise mistake(f"`{folder}` does not hold the complete results of a {kinds[0]}", None, remedy)
+    if about["kind"] not in kinds:
+        cause = f"`{folder}` holds the results of `avoidlang {about['kind']}`"
+        raise mistake(cause, None, f"Give a folder that {commands} wrote.")
+    return about
 
 
 def stored_protocol(folder: Path, overrides: Overrides | None = None) -> Protocol:
+    """To be run again, so it is checked as any other is."""
     about = read_manifest(folder)
-    return load_text(about["protocol"], f"{about.get('name', 'protocol')}.yaml", overrides)
+    return load_text(about["protocol"], f"{about['name']}.yaml", overrides)

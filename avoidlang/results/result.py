@@ -1,15 +1,39 @@
 """The result of a run."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 import polars as pl
 
-from avoidlang.engine.simulation import Simulation
 from avoidlang.protocol.model import Protocol
-from avoidlang.results.tables import Tables, join, tabulate
+
+if TYPE_CHECKING:
+    from avoidlang.engine.simulation import Simulation
 
 _KEPT_ROWS = 3_000_000
+
+
+@dataclass(frozen=True)
+class Tables:
+    """All the rows of some subjects."""
+
+    trials: pl.DataFrame
+    sessions: pl.DataFrame
+    events: pl.DataFrame | None = None
+
+    @property
+    def named(self) -> dict[str, pl.DataFrame]:
+        return {name: frame for name, frame in vars(self).items() if frame is not None}
+
+    @property
+    def rows(self) -> int:
+        return sum(map(len, self.named.values()))
+
+
+def join(parts: Sequence[Tables]) -> Tables:
+    return Tables(**{name: pl.concat([part.named[name] for part in parts]) for name in parts[0].named})
 
 
 class Result:
@@ -19,9 +43,14 @@ class Result:
     simulated or read again on each pass, which gives the same rows.
     """
 
+    _kept: Tables | None = None
+
     def __init__(self, protocol: Protocol, source: Callable[[], Iterator[Tables]]) -> None:
-        self.protocol, self._source = protocol, source
-        self._kept: Tables | None = None
+        self._protocol, self._source = protocol, source
+
+    @property
+    def protocol(self) -> Protocol:
+        return self._protocol
 
     def parts(self) -> Iterator[Tables]:
         """The tables in order, some whole subjects at a time."""
@@ -59,7 +88,9 @@ class Result:
         return f"<Result of {self.protocol.name}: {self.protocol.subjects} subjects a group>"
 
 
-def simulate(simulation: Simulation, jobs: int | None = None, positions: range | None = None) -> Result:
+def simulate(simulation: "Simulation", jobs: int | None = None, positions: range | None = None) -> Result:
     """Nothing runs until the tables are asked for. `positions` picks subjects by their place in each group."""
+    from avoidlang.results.tables import tabulate  # stored results open without the engine
+
     batches = simulation.batches(positions)
     return Result(simulation.protocol, partial(simulation.map, partial(tabulate, simulation), batches, jobs))

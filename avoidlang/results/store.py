@@ -1,33 +1,28 @@
 """Writing a run's tables and `run.json`, and opening them again."""
 
 import hashlib
-import io
-import json
+import os
 import platform
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
-from functools import partial
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-import numba
-import numpy as np
 import polars as pl
 
 from avoidlang import __version__
-from avoidlang.engine import events
-from avoidlang.engine.simulation import Simulation
 from avoidlang.protocol.model import Protocol
-from avoidlang.results.manifest import FORMAT, MANIFEST, read_manifest, stored_protocol
-from avoidlang.results.result import Result
-from avoidlang.results.tables import Tables, join, table_schemas
-from avoidlang.sharing.bundle import bundle
+from avoidlang.results.csv_tables import CsvWriter
+from avoidlang.results.failures import as_system_errors
+from avoidlang.results.manifest import write_manifest
+from avoidlang.results.ownership import digest_of
+from avoidlang.results.result import Result, Tables, join
+from avoidlang.results.stored import Stored, describe_columns
 from avoidlang.syntax.diagnostics import mistake
 
 # A reader costs some milliseconds a call, so it is given at least this many rows at a time.
 _GATHERED_ROWS = 100_000
-# How much of a stored table is held at once.
-_READ_ROWS, _BYTES_A_ROW = 200_000, 50
+_FILES = [f"{name}.{kind}" for name in ("trials", "sessions", "events") for kind in ("csv", "parquet")]
 
 
 def write_run(
@@ -41,21 +36,20 @@ def write_run(
 
     `readers` see each part on its way, so that a large run is simulated only once.
     """
+    import numba
+    import numpy as np
+
     writer = _write_parquet if parquet else _write_csv
-    digests = writer(_noting(result.parts(), done, readers), folder)
-    protocol, text = result.protocol, bundle(result.protocol)
+    schemas = writer(_noting(result.parts(), done, readers), folder)
     versions = {"avoidlang": __version__, "python": platform.python_version()}
-    about = {
-        "format": FORMAT,
-        "name": protocol.name,
-        "protocol": text,
-        "protocol_sha256": hashlib.sha256(text.encode()).hexdigest(),
-        "seed": protocol.seed,
-        "subjects": protocol.subjects,
+    facts = {
+        "seed": result.protocol.seed,
+        "subjects": result.protocol.subjects,
         "versions": versions | {module.__name__: module.__version__ for module in (np, numba, pl)},
-        "tables": digests,
+        "tables": {file: digest_of(folder / file) for file in schemas},
+        "columns": {file: describe_columns(schema) for file, schema in schemas.items()},
     }
-    (folder / MANIFEST).write_text(json.dumps(about), encoding="utf-8")
+    write_manifest(folder, "run", result.protocol, facts)
 
 
 def _noting(
@@ -80,79 +74,110 @@ def _noting(
     read_all()
 
 
-def _write_csv(parts: Iterator[Tables], folder: Path) -> dict[str, str]:
-    files: dict[str, tuple[Any, Any]] = {}
+def _write_csv(parts: Iterator[Tables], folder: Path) -> dict[str, pl.Schema]:
+    files: dict[str, tuple[Any, CsvWriter]] = {}
+    schemas = {}
     with ExitStack() as stack:
         for part in parts:
             for name, frame in part.named.items():
-                text = io.BytesIO()
-                frame.write_csv(text, include_header=name not in files)
                 if name not in files:
-                    files[name] = stack.enter_context((folder / f"{name}.csv").open("wb")), hashlib.sha256()
-                files[name][0].write(text.getbuffer())
-                files[name][1].update(text.getbuffer())
-    return {f"{name}.csv": digest.hexdigest() for name, (_, digest) in files.items()}
+                    files[name] = stack.enter_context((folder / f"{name}.csv").open("wb")), CsvWriter(frame)
+                    schemas[f"{name}.csv"] = frame.schema
+                file, writer = files[name]
+                file.write(writer.encode(frame))
+    return schemas
 
 
-def _write_parquet(parts: Iterator[Tables], folder: Path) -> dict[str, str]:
+@as_system_errors()
+def _write_parquet(parts: Iterator[Tables], folder: Path) -> dict[str, pl.Schema]:
     pieces: dict[str, list[Path]] = {}
+    schemas = {}
     for number, part in enumerate(parts):
         for name, frame in part.named.items():
             pieces.setdefault(name, []).append(folder / f"{name}.{number}")
             frame.write_ipc(pieces[name][-1], compression="lz4")
-    digests = {}
+            schemas[f"{name}.parquet"] = frame.schema
     for name, paths in pieces.items():
         pl.scan_ipc(paths, glob=False).sink_parquet(folder / f"{name}.parquet")
-        with (folder / f"{name}.parquet").open("rb") as file:
-            digests[f"{name}.parquet"] = hashlib.file_digest(file, "sha256").hexdigest()
         for path in paths:
             path.unlink()
-    return digests
+    return schemas
 
 
-def open_result(folder: str | Path) -> Result:
+class _StoredRun(Stored):
+    kind = "run"
+
+
+class StoredResult(Result):
+    """Its protocol is loaded only when it is asked for."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self._stored = _StoredRun(folder)
+        self._files = {Path(file).stem: file for file in _FILES if file in self._stored.about["tables"]}
+        if not self._files.keys() >= {"trials", "sessions"}:
+            cause = f"`{folder}` does not hold the complete results of a run"
+            raise mistake(cause, None, "Use an unchanged copy of the folder.")
+        for file in self._files.values():
+            self._stored.require_unchanged(file)
+        self._source = self._read
+
+    @property
+    def protocol(self) -> Protocol:
+        return self._stored.protocol
+
+    def _read(self) -> Iterator[Tables]:
+        """Reads on in whichever table is behind, and yields the subjects that every table has passed."""
+        schemas = {name: self._stored.schema(file) for name, file in self._files.items()}
+        unread = {name: self._stored.chunks(file, schemas[name]) for name, file in self._files.items()}
+        held = {name: pl.DataFrame(schema=schemas[name]) for name in unread}
+        reached = dict.fromkeys(unread, 0)  # the last subject read from each unfinished table
+        while reached:
+            behind = min(reached, key=reached.__getitem__)
+            if (chunk := next(unread[behind], None)) is None:
+                del reached[behind]
+            else:
+                held[behind], reached[behind] = pl.concat([held[behind], chunk]), chunk["subject"][-1]
+            if reached:
+                first_open = min(reached.values())
+                ends = {
+                    name: rows["subject"].search_sorted(first_open, "left") for name, rows in held.items()
+                }
+                if ends["sessions"]:
+                    yield Tables(**{name: rows[: ends[name]] for name, rows in held.items()})
+                    held = {name: rows[ends[name] :] for name, rows in held.items()}
+        yield Tables(**held)
+
+    def __repr__(self) -> str:
+        return repr(self._stored)
+
+
+def open_result(folder: str | os.PathLike[str]) -> Result:
     """The result that `avoidlang run` stored in a folder."""
-    folder = Path(folder)
-    protocol, stored = stored_protocol(folder), read_manifest(folder)["tables"]
-    names = [f"{name}.{kind}" for name in ("trials", "sessions", "events") for kind in ("csv", "parquet")]
-    paths = [folder / name for name in names if name in stored]
-    for path in paths:
-        with ExitStack() as stack:
-            file = stack.enter_context(path.open("rb")) if path.is_file() else io.BytesIO()
-            if hashlib.file_digest(file, "sha256").hexdigest() != stored[path.name]:
-                remedy = f"`avoidlang run {folder / MANIFEST}` makes the tables again, in a new folder."
-                raise mistake(f"`{path}` is missing, or has been changed since the run", None, remedy)
-    return Result(protocol, partial(_read, protocol, paths))
+    return StoredResult(folder)
 
 
-def _read(protocol: Protocol, paths: list[Path]) -> Iterator[Tables]:
-    """Reads on in whichever table is behind, and yields the subjects that every table has passed."""
-    schemas = table_schemas(Simulation(protocol, detail=events.BEHAVIOUR))
-    unread = {path.stem: _chunks(path, schemas[path.stem]) for path in paths}
-    held = {name: pl.DataFrame(schema=schemas[name]) for name in unread}
-    reached = dict.fromkeys(unread, 0)  # the last subject read from each unfinished table
-    while reached:
-        behind = min(reached, key=reached.__getitem__)
-        if (chunk := next(unread[behind], None)) is None:
-            del reached[behind]
-        else:
-            held[behind], reached[behind] = pl.concat([held[behind], chunk]), chunk["subject"][-1]
-        if reached:
-            first_open = min(reached.values())
-            ends = {name: rows["subject"].search_sorted(first_open, "left") for name, rows in held.items()}
-            if ends["sessions"]:
-                yield Tables(**{name: rows[: ends[name]] for name, rows in held.items()})
-                held = {name: rows[ends[name] :] for name, rows in held.items()}
-    yield Tables(**held)
+@contextmanager
+def explaining_misfit(result: object) -> Iterator[None]:
+    """For work on a result that may have been stored by a version whose tables had other columns."""
+    try:
+        yield
+    except (pl.exceptions.PolarsError, LookupError) as error:
+        if not isinstance(result, StoredResult | Stored):
+            raise
+        cause = f"the stored tables lack what this avoidlang needs here ({str(error).partition(chr(10))[0]})"
+        raise mistake(
+            cause, None, "They still open. For this, make the results again in a new folder."
+        ) from error
 
 
-def _chunks(path: Path, schema: pl.Schema) -> Iterator[pl.DataFrame]:
-    if path.suffix == ".parquet":
-        batches = pl.scan_parquet(path, glob=False).collect_batches(chunk_size=_READ_ROWS)
-        yield from (batch for batch in batches if len(batch))
-        return
-    # polars would map the whole file into memory. No cell holds a line break.
-    with path.open("rb") as file:
-        header = file.readline()
-        while block := file.read(_READ_ROWS * _BYTES_A_ROW) + file.readline():
-            yield pl.read_csv(header + block, schema=schema)
+def hold_same_rows(first: Path, second: Path, file: str) -> bool:
+    """Whether two runs' tables agree, though they may have been stored in different formats."""
+
+    def digest(run: Stored) -> bytes:
+        run.require_unchanged(file)
+        found = hashlib.sha256(repr((schema := run.schema(file)).names()).encode())
+        for chunk in run.chunks(file, schema):
+            found.update(chunk.write_csv(include_header=False).encode())
+        return found.digest()
+
+    return digest(_StoredRun(first)) == digest(_StoredRun(second))

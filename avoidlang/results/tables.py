@@ -1,7 +1,6 @@
 """The trials and sessions tables."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -12,33 +11,14 @@ from numpy.typing import NDArray
 from avoidlang.engine import events
 from avoidlang.engine.numbers import scope_of
 from avoidlang.engine.simulation import Lives, Simulation
-from avoidlang.engine.world import SESSION_COLUMNS, TRIAL_COLUMNS, Event
+from avoidlang.engine.world import SESSION_COLUMNS, TRIAL_COLUMNS
 from avoidlang.protocol.expressions import Apply, Column, Draw, Expr
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.scope import OPERATIONS, Scope
 from avoidlang.results.columns import column_name, has_label, labelled, seconds, who_and_when
 from avoidlang.results.events import event_table
-
-
-@dataclass(frozen=True)
-class Tables:
-    """All the rows of some subjects."""
-
-    trials: pl.DataFrame
-    sessions: pl.DataFrame
-    events: pl.DataFrame | None = None
-
-    @property
-    def named(self) -> dict[str, pl.DataFrame]:
-        return {name: frame for name, frame in vars(self).items() if frame is not None}
-
-    @property
-    def rows(self) -> int:
-        return sum(map(len, self.named.values()))
-
-
-def join(parts: Sequence[Tables]) -> Tables:
-    return Tables(**{name: pl.concat([part.named[name] for part in parts]) for name in parts[0].named})
+from avoidlang.results.result import Tables as Tables
+from avoidlang.results.result import join as join
 
 
 def tabulate(simulation: Simulation, batch: list[Lives]) -> Tables:
@@ -203,21 +183,3 @@ def measure_values(
 
 def _finite(name: str, values: NDArray[np.float64]) -> pl.Series:
     return pl.Series(name, np.where(np.isfinite(values), values, np.nan), nan_to_null=True)
-
-
-def table_schemas(simulation: Simulation) -> dict[str, pl.Schema]:
-    """Each table's columns and their types, without running anyone."""
-    protocol, tallies = simulation.protocol, len(simulation.program.tallies)
-    records = np.zeros((0, len(protocol.records)))
-    nobody = Lives(
-        cell=protocol.cells[0],
-        subjects=np.zeros(0, np.int64),
-        keys=np.zeros(0, np.uint64),
-        step=1.0,
-        trials=np.zeros((len(TRIAL_COLUMNS) + 2 * tallies, 0), np.int32),
-        trial_records=records,
-        sessions=np.zeros((0, len(SESSION_COLUMNS) + len(protocol.outcomes) + tallies), np.int64),
-        session_records=records,
-        events=np.zeros(0, Event.dtype),
-    )
-    return {name: frame.schema for name, frame in tabulate(simulation, [nobody]).named.items()}

@@ -18,7 +18,7 @@ from polars.testing import assert_frame_equal
 import avoidlang
 from avoidlang.cli import commands, watching
 from avoidlang.protocol.files import find, library
-from avoidlang.results import store
+from avoidlang.results import stored
 
 QUICK = ["run", "shuttle_box", "--subjects", "3"]
 
@@ -53,7 +53,7 @@ def test_files_are_the_same_for_any_number_of_jobs(cli):
 @pytest.mark.parametrize("kind", ["csv", "parquet"])
 @pytest.mark.parametrize("name", ["go_nogo", "dopamine_blockade", "sidman"])
 def test_stored_results_open_as_they_were_made(cli, name, kind, monkeypatch):
-    monkeypatch.setattr(store, "_READ_ROWS", 500)
+    monkeypatch.setattr(stored, "_READ_ROWS", 500)
     cli("run", name, "--subjects", "3", "--record", "events", "--format", kind, "--out", "out")
     made, opened = avoidlang.run(name, subjects=3, record="events"), avoidlang.open_result("out")
     for table in ("trials", "sessions", "events"):
@@ -102,7 +102,7 @@ def test_ctrl_c_leaves_nothing():
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        while not list(Path().glob("results/*/trials.csv")):
+        while not list(Path().glob("results/*/new/trials.csv")):
             assert process.poll() is None
             time.sleep(0.05)
         process.send_signal(signal.SIGINT)

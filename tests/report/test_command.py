@@ -59,7 +59,7 @@ def test_a_new_run_leaves_no_figure_of_the_old_one_and_spares_the_users_own(cli)
     [
         (["nowhere"], "does not hold the complete results"),
         (["out", "--figures", "jpg"], "cannot be saved as `jpg`"),
-        (["out", "--figures", "svg"], "cannot write the report"),
+        (["out", "--figures", "svg"], "is in the way"),
     ],
 )
 def test_bad_input_is_refused_and_the_report_is_kept(arguments, words, cli):

@@ -1,49 +1,43 @@
 """A fit's folder: its tables, and in `run.json` the rest of what its page shows."""
 
-import hashlib
-import json
-from dataclasses import dataclass
+import os
+from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from avoidlang import __version__
-from avoidlang.analysis.tidy import read_table, write_table
-from avoidlang.protocol.loading import load_text
-from avoidlang.protocol.model import Protocol
-from avoidlang.results.manifest import MANIFEST, read_manifest
-from avoidlang.sharing.bundle import bundle
-from avoidlang.syntax.diagnostics import mistake
+from avoidlang.results.folder import adding_to
+from avoidlang.results.stored import Stored, store_tables
 
 if TYPE_CHECKING:
     from avoidlang.analysis.fitting.fit import Fit
 
-_FACTS = (
-    "by",
-    "description",
-    "method",
-    "cautions",
-    "notes",
-    "ruled_out",
-    "rival_cautions",
-    "observations",
-    "widened",
-)
-_FILES = {
+# Each attribute of `Fit` that is stored, with its value in a fit that was stored without it.
+_FACTS: dict[str, Any] = {
+    "by": [],
+    "description": "",
+    "method": "",
+    "cautions": [],
+    "notes": [],
+    "ruled_out": [],
+    "rival_cautions": [],
+    "observations": 0,
+    "widened": 1.0,
+}
+# Each table of `Fit`. One that was not stored opens with no rows and no columns.
+FILES = {
     "estimates": "fit.csv",
     **{name: f"{name}.csv" for name in ("comparison", "curves", "variation", "recovery", "rival_estimates")},
 }
 _ONLY_WITH_ROWS = ("recovery", "rival_estimates")
-_TEXTS = ("learner", "parameter", "method", "group", "measure", "phase", "draw")
-_COUNTS = ("free", "observations", "repeat", "session", "trial", "order", "subjects")
 
 
-@dataclass(frozen=True)
-class StoredFit:
+class StoredFit(Stored):
     """Each of these is as in `Fit`."""
 
-    protocol: Protocol
+    kind = "fit"
+
     by: list[str]
     description: str
     method: str
@@ -60,49 +54,35 @@ class StoredFit:
     recovery: pl.DataFrame
     rival_estimates: pl.DataFrame
 
+    def __getattr__(self, name: str) -> Any:
+        if name in FILES:
+            return self.table(FILES[name])
+        if name in _FACTS or name == "log_likelihood":
+            return self.about.get(name, copy(_FACTS.get(name)))
+        raise AttributeError(f"a stored fit has no '{name}'")
 
-def write_fit(fit: "Fit", folder: Path) -> None:
-    digests = {}
-    for name, file in _FILES.items():
-        if len(table := getattr(fit, name)) or name not in _ONLY_WITH_ROWS:
-            write_table(table, folder / file)
-            digests[file] = _digest(folder / file)
-    about = {
-        "kind": "fit",
-        "name": fit.protocol.name,
-        "protocol": bundle(fit.protocol),
+
+def store_fit(fit: "Fit", draft: Path) -> None:
+    tables = {
+        file: table
+        for name, file in FILES.items()
+        if len(table := getattr(fit, name)) or name not in _ONLY_WITH_ROWS
+    }
+    facts = {
         "data": fit.fitted.evidence.sheet.file.name,
         "free": [free.name for free in fit.fitted.candidate.free],
         "seed": fit.effort.seed,
         "log_likelihood": fit.log_likelihood,
         **{name: getattr(fit, name) for name in _FACTS},
-        "versions": {"avoidlang": __version__},
-        "tables": digests,
     }
-    (folder / MANIFEST).write_text(json.dumps(about), encoding="utf-8")
+    store_tables(draft, "fit", fit.protocol, tables, facts)
 
 
-def open_fit(folder: Path) -> StoredFit:
-    about, remedy = read_manifest(folder, ["fit"]), "Run the fit again, with `--figures` if you want them."
-    if not about.keys() >= {"name", "tables", *_FACTS}:
-        raise mistake(
-            f"`{folder / MANIFEST}` does not say enough to make this fit's report again", None, remedy
-        )
-    tables: dict[str, Any] = dict.fromkeys(_ONLY_WITH_ROWS, pl.DataFrame())
-    for name, file in _FILES.items():
-        if file in about["tables"] or name not in tables:
-            if not (folder / file).is_file() or _digest(folder / file) != about["tables"].get(file):
-                raise mistake(
-                    f"`{folder / file}` is missing, or has been changed since the fit", None, remedy
-                )
-            table = read_table(folder / file)
-            numbers = [column for column in table.columns if column not in (*_TEXTS, *about["by"])]
-            tables[name] = table.cast(
-                {column: pl.Int64 if column in _COUNTS else pl.Float64 for column in numbers}
-            )
-    protocol = load_text(about["protocol"], f"{about['name']}.yaml")
-    return StoredFit(protocol, **({name: about[name] for name in _FACTS} | tables))
+def write_fit(fit: "Fit", folder: str | os.PathLike[str]) -> None:
+    with adding_to(folder, "the fit") as written:
+        store_fit(fit, written.draft)
 
 
-def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+def open_fit(folder: str | os.PathLike[str]) -> StoredFit:
+    """The tables and facts that `avoidlang fit` stored in a folder."""
+    return StoredFit(folder)

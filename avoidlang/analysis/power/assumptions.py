@@ -6,13 +6,15 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from avoidlang.analysis.tidy import read_table
+from avoidlang.analysis.fitting.stored import StoredFit, open_fit
 from avoidlang.engine.chance import subject_keys
 from avoidlang.engine.numbers import scope_of
 from avoidlang.engine.simulation import Simulation
-from avoidlang.protocol.loading import Overrides, load, load_text
+from avoidlang.protocol.inputs import note_input
+from avoidlang.protocol.learners import find_model
+from avoidlang.protocol.loading import Overrides, load
 from avoidlang.protocol.model import Protocol
-from avoidlang.results.manifest import read_manifest
+from avoidlang.results.csv_tables import read_table
 from avoidlang.results.tables import drawn_bindings
 from avoidlang.syntax.diagnostics import listing, mistake
 
@@ -54,8 +56,9 @@ def load_with_fit(
     protocol = load(name, seed=seed, set=set)
     if fit is None:
         return protocol
-    table = _variation_in(fit).filter(~pl.col("parameter").is_in(list(set)))
-    if (fitted := list(load_text(read_manifest(fit, ["fit"])["protocol"]).models)) != list(protocol.models):
+    stored = open_fit(fit)
+    table = _variation_in(stored).filter(~pl.col("parameter").is_in(list(set)))
+    if (fitted := _learners_of(stored)) != list(protocol.models):
         cause = (
             f"the fit is of the learner {listing(fitted)}, but this protocol uses {listing(protocol.models)}"
         )
@@ -65,10 +68,18 @@ def load_with_fit(
     return load(name, seed=seed, set={**set, **drawn})
 
 
-def _variation_in(fit: Path) -> pl.DataFrame:
-    """Any columns before `parameter` name a group."""
+def _learners_of(fit: StoredFit) -> list[str]:
+    names = map(str, fit.about.get("learners") or fit.protocol.models)
+    return [model.name if (model := find_model(name)) else name for name in names]
+
+
+def _variation_in(stored: StoredFit) -> pl.DataFrame:
+    """Any columns before `parameter` name a group. The user may have edited the file."""
+    fit = stored.folder
+    note_input(path := fit / "variation.csv")
     try:
-        table = read_table(fit / "variation.csv").drop_nulls(["parameter", "draw"])
+        table = read_table(path.read_bytes(), bracketed=stored.about["format"] > 1)
+        table = table.drop_nulls(["parameter", "draw"])
     except (OSError, pl.exceptions.PolarsError):
         remedy = "Give the folder that `avoidlang fit` wrote."
         raise mistake(f"`{fit}` has no readable variation.csv", None, remedy) from None

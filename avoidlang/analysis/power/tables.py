@@ -1,6 +1,8 @@
 """What a power analysis found, as records and tables."""
 
 import math
+import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,8 +14,9 @@ from scipy.special import ndtri
 from avoidlang.analysis.arrays import Floats
 from avoidlang.analysis.power.assumptions import assumed_variation
 from avoidlang.analysis.power.plan import Plan
-from avoidlang.analysis.tidy import write_table
 from avoidlang.protocol.model import Protocol
+from avoidlang.results.folder import adding_to
+from avoidlang.results.stored import store_tables
 
 TARGETS = (0.8, 0.9)
 _ABOUT: dict[str, pl.DataType] = dict.fromkeys(("kind", "name", "measure", "phase"), pl.String())
@@ -100,9 +103,13 @@ class Power:
         rows = [(*where, sd) for where, sd in self.deviations.items()]
         return pl.DataFrame(rows, {"measure": pl.String, "phase": pl.String, "sd": pl.Float64}, orient="row")
 
-    def write(self, folder: Path) -> None:
-        write_table(self.power, folder / "power.csv")
-        write_table(self.needed, folder / "needed.csv")
+    def write(self, folder: str | os.PathLike[str]) -> None:
+        with adding_to(folder, "the tables") as written:
+            self.store(written.draft, {})
+
+    def store(self, draft: Path, job: Mapping[str, object]) -> None:
+        tables = {"power.csv": self.power, "needed.csv": self.needed}
+        store_tables(draft, "power", self.protocol, tables, job)
 
     def __repr__(self) -> str:
         return f"<Power of {self.protocol.name}: {self.plan.experiments:,} experiments>"

@@ -1,5 +1,6 @@
 """The result of a sweep."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,9 +13,10 @@ from avoidlang.analysis.arrays import Floats
 from avoidlang.analysis.claims import VERDICTS, comparison_text, section_of
 from avoidlang.analysis.sweeps.grid import Grid
 from avoidlang.analysis.sweeps.summary import CLAIM_NUMBERS, MEAN_NUMBERS, Summariser
-from avoidlang.analysis.tidy import write_table
 from avoidlang.protocol.claims import comparisons
 from avoidlang.protocol.model import Protocol
+from avoidlang.results.folder import adding_to
+from avoidlang.results.stored import store_tables
 
 _OURS = {"point", "measure", "claim", "section", "comparison", *MEAN_NUMBERS, *CLAIM_NUMBERS}
 _SUFFIXES = {"s": "s", "s^-1": "per_s", "mg/kg": "mg_per_kg"}
@@ -75,10 +77,13 @@ class Sweep:
             pl.col("verdict").cast(pl.Int64).replace_strict(VERDICTS, return_dtype=pl.String),
         )
 
-    def write(self, folder: Path) -> None:
-        write_table(self.means, folder / "sweep.csv")
-        if self.protocol.claims:
-            write_table(self.claims, folder / "claims.csv")
+    def write(self, folder: str | os.PathLike[str]) -> None:
+        with adding_to(folder, "the tables") as written:
+            self.store(written.draft, {})
+
+    def store(self, draft: Path, job: Mapping[str, object]) -> None:
+        tables = {"sweep.csv": self.means} | ({"claims.csv": self.claims} if self.protocol.claims else {})
+        store_tables(draft, "sweep", self.protocol, tables, job)
 
     def _table(
         self, about: Mapping[str, Sequence[str | None]], names: Sequence[str], numbers: Floats

@@ -1,9 +1,12 @@
 """`avoidlang bundle`."""
 
 from avoidlang.cli import options
+from avoidlang.protocol.inputs import recording_inputs
+from avoidlang.results.manifest import KINDS, read_manifest, stored_folder
 from avoidlang.sharing.bundle import bundle
 
 
+@recording_inputs()
 def command(
     protocol: options.ProtocolName,
     file: options.OutFile = None,
@@ -13,4 +16,8 @@ def command(
     overwrite: options.OverwriteFile = False,
 ) -> None:
     """Write a protocol as one file to share, with all that it extends and its learner's values."""
-    options.deliver(bundle(options.open_protocol(protocol, subjects, seed, settings)), file, overwrite)
+    if (folder := stored_folder(protocol)) and subjects is None and seed is None and not settings:
+        text = read_manifest(folder, KINDS)["protocol"]  # as it was run, whatever today's checker says of it
+    else:
+        text = bundle(options.open_protocol(protocol, subjects, seed, settings))
+    options.deliver(text, file, overwrite)

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from avoidlang.cli import options
-from avoidlang.cli.terminal import show_folder, tasks
+from avoidlang.cli.terminal import tasks
+from avoidlang.protocol.inputs import note_input, recording_inputs
 from avoidlang.syntax.diagnostics import mistake
 
 
@@ -21,6 +22,7 @@ def _reading(name: str, metavar: str, about: str) -> Any:
 Many = list[str] | None
 
 
+@recording_inputs()
 def command(
     protocol: options.ProtocolName,
     data: Annotated[Path, typer.Argument(help="A CSV, xlsx or Parquet table, or the folder of a run.")],
@@ -71,12 +73,16 @@ def command(
             f"`{more[0]}` is one argument too many", None, "Put `--free` before the settings to estimate."
         )
     from avoidlang.analysis.fitting.fit import fit
+    from avoidlang.analysis.fitting.stored import FILES, store_fit
     from avoidlang.cli.fit_summary import show_fit
-    from avoidlang.report.api import REPORT, page_of, read_formats, write_page
+    from avoidlang.cli.written import show_written
+    from avoidlang.report.api import page_files, page_of, read_formats, write_page
     from avoidlang.results.folder import new_folder
 
     formats = read_formats(figures or ())
-    with new_folder(folder, f"{Path(protocol).stem}-fit", overwrite) as written, tasks() as progress:
+    note_input(data, *data.glob("trials.*"), *data.glob("events.*"))
+    files = [*FILES.values(), *page_files(report, formats)]
+    with new_folder(folder, f"{Path(protocol).stem}-fit", overwrite, files) as written, tasks() as progress:
         found = fit(
             protocol,
             data,
@@ -97,8 +103,8 @@ def command(
             cluster=cluster,
             progress=progress,
         )
-        found.write(written.draft)
+        store_fit(found, written.draft)
         if report or formats:
             write_page(page_of(found), written.draft, report, formats)
     show_fit(found)
-    show_folder(written.path, written.path / REPORT if report else None)
+    show_written(written, report)

@@ -11,9 +11,11 @@ import typer
 
 from avoidlang.cli import options
 from avoidlang.cli.terminal import err, show_diagnostics
+from avoidlang.protocol.inputs import recording_inputs
 from avoidlang.syntax.diagnostics import mistake, printable
 
 
+@recording_inputs()
 def command(
     protocol: options.ProtocolName,
     sizes: Annotated[

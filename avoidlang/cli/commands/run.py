@@ -9,6 +9,7 @@ import typer
 from avoidlang.cli import options
 from avoidlang.cli.terminal import show_diagnostics
 from avoidlang.protocol.files import find
+from avoidlang.protocol.inputs import recording_inputs
 from avoidlang.results.manifest import read_manifest, stored_folder
 from avoidlang.syntax.diagnostics import mistake
 
@@ -22,6 +23,7 @@ class Format(StrEnum):
     parquet = "parquet"
 
 
+@recording_inputs()
 def command(
     protocol: options.ProtocolName,
     folder: options.Out = None,
@@ -41,8 +43,7 @@ def command(
     """Run a protocol, and write its tables and its report. Given a stored run.json, repeat that run."""
     load = partial(options.open_protocol, protocol, subjects, seed, settings)
     earlier = stored_folder(protocol)
-    stored = read_manifest(earlier) if earlier else None
-    tables = stored["tables"] if stored else {}
+    tables = read_manifest(earlier)["tables"] if earlier else {}
     events = record is not None or any(name.startswith("events.") for name in tables)
     parquet = format is Format.parquet if format else "trials.parquet" in tables
     wanted = options.Wanted(folder, overwrite, events, parquet, report, figures or [], jobs)
@@ -58,5 +59,5 @@ def command(
     from avoidlang.cli.running import compare_with_stored, run_protocol
 
     made = run_protocol(loaded, wanted)
-    if stored and subjects is None and seed is None and not settings:
-        compare_with_stored(stored, made)
+    if earlier and subjects is None and seed is None and not settings:
+        compare_with_stored(earlier, made)

@@ -1,0 +1,27 @@
+"""Loading a protocol that an earlier release accepted, to describe the results that it gave."""
+
+from avoidlang.protocol.bindings import Binder
+from avoidlang.protocol.building import build
+from avoidlang.protocol.files import read_document
+from avoidlang.protocol.loading import load_text
+from avoidlang.protocol.mistakes import Mistakes
+from avoidlang.protocol.model import Protocol
+from avoidlang.protocol.names import Names
+from avoidlang.protocol.soundness import examine
+from avoidlang.syntax.diagnostics import InputError
+from avoidlang.syntax.source import Source
+
+
+def reload_text(text: str, name: str) -> Protocol:
+    """It has run, so the mistakes that would run are let pass. Its limits and its numbers must still hold."""
+    try:
+        return load_text(text, f"{name}.yaml")
+    except InputError:
+        names, unsound = Names(), Mistakes()
+        protocol = build(name, read_document(Source(f"{name}.yaml", text), None, names), {}, Binder(names))
+        if names.failures:
+            raise
+        examine(protocol, unsound)
+        if unsound.broken & {"renewals", "numbers"}:
+            raise
+        return protocol

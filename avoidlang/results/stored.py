@@ -1,0 +1,189 @@
+"""Any command's stored tables. They open from what their folder holds, with neither the checker nor the engine."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar
+
+import polars as pl
+
+from avoidlang.protocol.model import Protocol
+from avoidlang.protocol.reloading import reload_text
+from avoidlang.results import format1
+from avoidlang.results.csv_tables import read_blocks, read_table, write_table
+from avoidlang.results.manifest import MANIFEST, read_manifest, write_manifest
+from avoidlang.results.ownership import digest_of
+from avoidlang.syntax.diagnostics import Diagnostic, InputError, mistake
+
+_TYPES: dict[str, pl.DataType] = {
+    str(kind): kind()
+    for kind in (
+        *(pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32, pl.UInt64),
+        *(pl.Float32, pl.Float64, pl.Boolean, pl.String, pl.Null),
+    )
+}
+# How much of a stored table is held at once.
+_READ_ROWS, _BYTES_A_ROW = 200_000, 50
+
+
+def describe_columns(schema: pl.Schema) -> dict[str, str | list[str]]:
+    """For the manifest: the name of each column's type, or its levels in order."""
+    return {
+        name: kind.categories.to_list()
+        if isinstance(kind, pl.Enum)
+        else str(kind)
+        if str(kind) in _TYPES
+        else "String"
+        for name, kind in schema.items()
+    }
+
+
+def store_tables(
+    draft: Path,
+    kind: str,
+    protocol: Protocol,
+    tables: Mapping[str, pl.DataFrame],
+    facts: Mapping[str, object],
+) -> None:
+    """Write tables under their files' names, and the manifest by which they open again."""
+    for file, table in tables.items():
+        write_table(table, draft / file)
+    described = {
+        "tables": {file: digest_of(draft / file) for file in tables},
+        "columns": {file: describe_columns(table.schema) for file, table in tables.items()},
+    }
+    write_manifest(draft, kind, protocol, {**facts, **described})
+
+
+class Stored:
+    """`about` is the folder's `run.json`. Each table is read when it is first asked for."""
+
+    kind: ClassVar[str]
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        path = Path(folder)
+        self.folder = path.parent if path.name == MANIFEST else path
+        self.about = read_manifest(self.folder, [self.kind])
+        with self._reading(MANIFEST):
+            if self.about["format"] == 1:
+                self.about = format1.upgrade(self.about)
+        self._place = self.folder.absolute()  # the working folder may change before a table is read
+        self._tables: dict[str, pl.DataFrame] = {}
+
+    @cached_property
+    def protocol(self) -> Protocol:
+        try:
+            return reload_text(self.about["protocol"], self.about["name"])
+        except InputError as error:
+            cause = f"this needs the protocol stored in `{self.folder}`, which this avoidlang does not accept"
+            remedy = f"The tables still open. `avoidlang bundle {self.folder}` shows the protocol."
+            raise InputError(Diagnostic(cause, None, remedy), *error.diagnostics) from None
+
+    def table(self, file: str) -> pl.DataFrame:
+        """Empty if these results never had it."""
+        if file not in self.about["tables"]:
+            return pl.DataFrame()
+        if file not in self._tables:
+            self.require_unchanged(file)
+            with self._reading(file):
+                self._tables[file] = self._parse((self._place / file).read_bytes(), self.schema(file))
+        return self._tables[file]
+
+    def chunks(self, file: str, schema: pl.Schema) -> Iterator[pl.DataFrame]:
+        """A large table, some rows at a time."""
+        path = self._place / file
+        with self._reading(file):
+            if path.suffix == ".parquet":
+                batches = pl.scan_parquet(path, glob=False).collect_batches(chunk_size=_READ_ROWS)
+                yield from (batch for batch in batches if len(batch))
+            else:
+                yield from (
+                    self._parse(block, schema) for block in read_blocks(path, _READ_ROWS * _BYTES_A_ROW)
+                )
+
+    def schema(self, file: str) -> pl.Schema:
+        path = self._place / file
+        with self._reading(file):
+            if path.suffix == ".parquet":
+                return pl.scan_parquet(path, glob=False).collect_schema()
+            columns = (
+                format1.columns(self.about, path)
+                if self.about["format"] == 1
+                else self.about["columns"][file]
+            )
+            return pl.Schema({name: _type(kind) for name, kind in columns.items()})
+
+    def require_unchanged(self, file: str) -> None:
+        path, digest = self._place / file, self.about["tables"][file]
+        with self._reading(file):
+            if not path.is_file() or digest not in (None, digest_of(path)):
+                cause = f"`{self.folder / file}` is missing, or has been changed since the {self.kind}"
+                again = (
+                    f"avoidlang run {self.folder / MANIFEST}"
+                    if self.kind == "run"
+                    else f"avoidlang {self.kind}"
+                )
+                raise mistake(cause, None, f"`{again}` makes the tables again, in a new folder.")
+
+    def _parse(self, content: bytes, schema: pl.Schema) -> pl.DataFrame:
+        return read_table(content, schema, bracketed=self.about["format"] > 1)
+
+    @contextmanager
+    def _reading(self, file: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            remedy = "Close it if another program has it open, and check its permissions."
+            raise mistake(f"cannot read `{self.folder / file}`: {error.strerror}", None, remedy) from None
+        except (pl.exceptions.PolarsError, LookupError, TypeError, ValueError, AttributeError):
+            cause = (
+                f"`{self.folder / file}` is not as `avoidlang {self.kind}` wrote it, or `{MANIFEST}` is not"
+            )
+            raise mistake(cause, None, "Use an unchanged copy of the folder.") from None
+
+    def __repr__(self) -> str:
+        return f"<Stored {self.kind} of {self.about['name']}, in {self.folder}>"
+
+
+class StoredSweep(Stored):
+    """`means` and `claims` are as in `Sweep`."""
+
+    kind = "sweep"
+
+    @property
+    def means(self) -> pl.DataFrame:
+        return self.table("sweep.csv")
+
+    @property
+    def claims(self) -> pl.DataFrame:
+        return self.table("claims.csv")
+
+
+class StoredPower(Stored):
+    """`power` and `needed` are as in `Power`."""
+
+    kind = "power"
+
+    @property
+    def power(self) -> pl.DataFrame:
+        return self.table("power.csv")
+
+    @property
+    def needed(self) -> pl.DataFrame:
+        return self.table("needed.csv")
+
+
+def open_sweep(folder: str | os.PathLike[str]) -> StoredSweep:
+    """The tables that `avoidlang sweep` stored in a folder."""
+    return StoredSweep(folder)
+
+
+def open_power(folder: str | os.PathLike[str]) -> StoredPower:
+    """The tables that `avoidlang power` stored in a folder."""
+    return StoredPower(folder)
+
+
+def _type(described: Any) -> pl.DataType:
+    return pl.Enum(described) if isinstance(described, list) else _TYPES[described]
