@@ -12,6 +12,9 @@ SECONDS = {
     **dict.fromkeys(["s", "sec", "secs", "second", "seconds"], 1.0),
     **dict.fromkeys(["min", "mins", "minute", "minutes"], 60.0),
 }
+UNCALCULATED = "#FORMULA!"  # stands for a workbook's formula that has no stored value
+_ERROR_VALUE = re.compile(r"#[A-Z][A-Z/0_]+[!?]|#{3,}|Err:\d{3}")
+_SIGN_OR_POINT = re.compile(r"^-|-$|\+|(?<![^\W\d])\.(?=\d)")
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?", re.ASCII)
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?P<mark>[.,' ])\d{3}((?P=mark)\d{3})*(?!(?P=mark))([.,]\d+)?", re.ASCII)
 _THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
@@ -39,26 +42,63 @@ def is_blank(text: str) -> bool:
     return tidy(text).casefold() in BLANKS
 
 
+def means_missing(meaning: str) -> bool:
+    """Whether `--recode` gives a cell no value."""
+    return is_blank(meaning) or meaning.casefold() == "missing"
+
+
+def spreadsheet_fault(text: str) -> tuple[str, str] | None:
+    """The cause and the remedy, if a spreadsheet left this in place of a value."""
+    if text == UNCALCULATED:
+        return (
+            "a formula has no stored value",
+            "Open the workbook in Excel or LibreOffice and save it, or paste the formulas' values over them.",
+        )
+    if _ERROR_VALUE.fullmatch(text):
+        return f"`{text}` is a spreadsheet's error value", "Correct the formula, or empty the cell."
+    return None
+
+
+def subject_name(text: str) -> str | None:
+    if fault := spreadsheet_fault(text):
+        raise ValueError(*fault)
+    return tidy(text) or None
+
+
 def match_name(text: str, names: Iterable[str], *, inflected: bool = False) -> str | None:
     """The one name that the text spells; with `inflected`, `avoided` also spells `avoidance`."""
-
-    def stem(word: str) -> str:
-        return re.sub(r"(?<=...)(ances?|ures?|ing|ed|es|e|s)$", "", squashed(word))
-
     names = list(names)
-    for spelling in [tidy, _level, squashed, stem][: 3 + inflected]:
-        if spelling is squashed and re.search(r"\d[.,]\d|^[-.,]", text):
-            return None  # without their punctuation 1.5 and 15 would be one level
-        found = [name for name in names if spelling(name) == spelling(text)]
+    for spelling in [tidy, _unbracketed, _level, _unpunctuated, _stem][: 4 + inflected]:
+        wanted = spelling(text)
+        found = [name for name in names if spelling(name) == wanted]
         if len(found) == 1:
             return found[0]
     return None
 
 
+def _unbracketed(text: str) -> str:
+    """Our own tables write a name such as NA in brackets."""
+    return tidy(text).strip("()")
+
+
 def _level(text: str) -> str:
     """A level such as `0,50 mg/kg`, with its number in one spelling."""
-    compact = re.sub(r"\s", "", tidy(text).casefold())
-    return re.sub(r"\d*[.,]?\d+", lambda digits: f"{float(digits[0].replace(',', '.')):g}", compact)
+    compact = re.sub(r"\s", "", tidy(text).casefold().replace("–", "-"))
+    return re.sub(
+        r"\d*[.,]?\d+(e[+-]?\d\d?)?", lambda digits: f"{float(digits[0].replace(',', '.')):.15g}", compact
+    )
+
+
+def _unpunctuated(text: str) -> str:
+    """Signs and decimal points are kept, since CS+ is not CS-, -1 is not 1, and 1.5 is not 15."""
+    marks = _SIGN_OR_POINT.findall(tidy(text).replace("–", "-").replace(",", "."))
+    return _level(text) if marks or not squashed(text) else squashed(text)
+
+
+def _stem(text: str) -> str:
+    word = _unpunctuated(text)
+    # A missing value is not the outcome `miss`.
+    return word if word == "missing" else re.sub(r"(?<=...)(ances?|ures?|ing|ed|es|e|s)$", "", word)
 
 
 def number(text: str) -> float:

@@ -1,7 +1,7 @@
 """Which row of a sheet is the header, and what each of its columns means."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -11,7 +11,7 @@ from avoidlang.analysis.fitting.errors import FitError
 from avoidlang.syntax.diagnostics import did_you_mean
 
 TIMES = ("latency", "duration")
-_PLACES = ("subject", "phase", "session", "trial", "phase_trial")
+PLACES = ("subject", "phase", "session", "trial", "phase_trial")
 ALIASES = {
     "subject": ("id", "subj", "animal", "rat", "mouse", "dog", "bird", "fish", "participant"),
     "phase": ("stage",),
@@ -36,10 +36,16 @@ class Vocabulary:
     levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # factors and counterbalances
     others: tuple[str, ...] = ()  # further columns that the caller reads as text
     may_go_unscored: bool = False
+    within: tuple[str, ...] = ()  # the factors of which one subject has several levels
 
     @property
     def roles(self) -> tuple[str, ...]:
         return (*ALIASES, *self.outcomes, *self.counts, *self.levels, *self.others)
+
+    def names(self, role: str | None) -> tuple[str, ...]:
+        """What a column's cells can name. It is empty for numbers and for subjects."""
+        own = {"phase": self.phases, "trial_type": self.trial_types, "outcome": self.outcomes}
+        return {**self.levels, **own}.get(role or "outcome", ())
 
 
 @dataclass(frozen=True)
@@ -57,10 +63,13 @@ class Layout:
     body: Sheet
     columns: dict[str, Column]
     per_trial: list[Column]
-    unused: list[Column]
+    names: list[str]  # one for each column, no two alike
+    ignored: list[int]
 
 
-def find_layout(sheet: Sheet, vocabulary: Vocabulary, mapping: Mapping[str, str]) -> Layout | None:
+def find_layout(
+    sheet: Sheet, vocabulary: Vocabulary, mapping: Mapping[str, str], ignore: Sequence[str] = ()
+) -> Layout | None:
     """The layout under the first row that reads as a header. `mapping` takes a role to a column's header."""
     for role in mapping:
         if role not in vocabulary.roles:
@@ -76,21 +85,29 @@ def find_layout(sheet: Sheet, vocabulary: Vocabulary, mapping: Mapping[str, str]
         trials = [column.trial for column in numbered if column]
         counted = len(trials) >= 3 and trials == list(range(trials[0] or 0, (trials[0] or 0) + len(trials)))
         if known + mapped >= 2 or counted or (known + mapped and len(set(trials)) >= 2):
-            return _layout(sheet, row, sheet.take(slice(at + 1, None)), vocabulary, mapping)
+            return _layout(sheet, row, sheet.take(slice(at + 1, None)), vocabulary, mapping, ignore)
     return None
 
 
 def _layout(
-    sheet: Sheet, header: Row, body: Sheet, vocabulary: Vocabulary, mapping: Mapping[str, str]
+    sheet: Sheet,
+    header: Row,
+    body: Sheet,
+    vocabulary: Vocabulary,
+    mapping: Mapping[str, str],
+    ignore: Sequence[str],
 ) -> Layout:
-    names = list(header.cells)
-    if _has_row_names(body, len(names)) and cells.plain(names[0]) != "trial":
-        names.insert(0, "")  # R's write.table gives the row numbers no header
-    columns = {role: _mapped(sheet, header, names, role, wanted) for role, wanted in mapping.items()}
-    taken = {column.index for column in columns.values()}
+    sheet.refuse_faults(header)
+    if _has_row_names(body, len(header.cells)) and cells.plain(header.cells[0]) != "trial":
+        header = Row(header.number, ["", *header.cells])  # R's write.table gives the row numbers no header
+    columns = {role: _mapped(sheet, header, role, wanted) for role, wanted in mapping.items()}
+    ignored = sorted({index for wanted in ignore for index in _headed(sheet, header, wanted)})
+    if both := [column.header for column in columns.values() if column.index in ignored]:
+        raise FitError(f"both --column and --ignore name `{both[0]}`", "Leave one of them out.")
+    taken = {*ignored, *(column.index for column in columns.values())}
     claims: dict[str, list[tuple[int, Column]]] = {}
-    per_trial, unused = [], []
-    for index, name in enumerate(names):
+    per_trial = []
+    for index, name in enumerate(header.cells):
         if index in taken:
             continue
         meaning = _meaning(name, vocabulary)
@@ -99,8 +116,6 @@ def _layout(
             claims.setdefault(role, []).append((rank, Column(index, name, role, unit)))
         elif not meaning and (column := _per_trial(index, name, vocabulary)):
             per_trial.append(column)
-        else:
-            unused.append(Column(index, name, None))
     for role, claimants in claims.items():
         (best, first), *rest = sorted(claimants, key=lambda claim: claim[0])
         if rest and rest[0][0] == best:
@@ -112,10 +127,22 @@ def _layout(
                 else "Rename or remove one.",
             )
         columns[role] = first
-        unused += [column for _, column in rest]
     if len(per_trial) < 2 or "trial" in columns or "phase_trial" in columns:
-        unused, per_trial = unused + per_trial, []
-    return Layout(Row(header.number, names), body, columns, per_trial, sorted(unused, key=lambda c: c.index))
+        per_trial = []
+    columns = {role: columns[role] for role in vocabulary.roles if role in columns}
+    per_trial.sort(key=lambda column: column.trial or 0)
+    return Layout(header, body, columns, per_trial, _distinct_names(header), ignored)
+
+
+def _distinct_names(header: Row) -> list[str]:
+    """A column with no header is called by its number, and so is one with another's header."""
+    names: dict[str, None] = {}
+    for number, text in enumerate(header.cells, 1):
+        name = text or f"column {number}"
+        while name in names or (name != text and name in header.cells):
+            name += f" (column {number})"
+        names[name] = None
+    return list(names)
 
 
 def _has_row_names(body: Sheet, headed: int) -> bool:
@@ -123,18 +150,27 @@ def _has_row_names(body: Sheet, headed: int) -> bool:
     return bool((body.widths == headed + 1).all() and body.column(headed).any() and all(counting))
 
 
-def _mapped(sheet: Sheet, header: Row, names: list[str], role: str, wanted: str) -> Column:
+def _mapped(sheet: Sheet, header: Row, role: str, wanted: str) -> Column:
+    index, *others = _headed(sheet, header, wanted)
+    if others:
+        raise sheet.error(header.number, f"two columns are headed `{header.cells[index]}`", "Rename one.")
+    name = _distinct_names(header)[index]
+    return Column(index, name, role, _split_unit(wanted)[1] or 1.0)
+
+
+def _headed(sheet: Sheet, header: Row, wanted: str) -> list[int]:
+    """The columns that an option names."""
+    names = _distinct_names(header)
     for spelling in (str.strip, cells.plain):
-        for text in (wanted, _without_unit(wanted)):
-            found = [index for index, name in enumerate(names) if spelling(name) == spelling(text)]
-            if len(found) > 1:
-                raise sheet.error(header.number, f"two columns are headed `{text}`", "Rename one.")
-            if found:
-                return Column(found[0], names[found[0]], role, _split_unit(wanted)[1] or 1.0)
+        for text in filter(None, (spelling(wanted), spelling(_without_unit(wanted)))):
+            for spelt in (header.cells, names):
+                if found := [index for index, name in enumerate(spelt) if spelling(name) == text]:
+                    return found
+    headers = list(filter(None, header.cells))
     raise sheet.error(
         header.number,
         f"no column is headed `{wanted}`",
-        did_you_mean(wanted, names, f"The columns are: {', '.join(filter(None, names))}."),
+        did_you_mean(wanted, headers, f"The columns are: {', '.join(headers)}."),
     )
 
 
@@ -184,6 +220,6 @@ def _per_trial(index: int, header: str, vocabulary: Vocabulary) -> Column | None
             index, header, "latency" if rest else None, cells.SECONDS.get(rest, 1.0), int(numbers[0])
         )
     meaning = _meaning(rest, vocabulary)
-    if meaning is None or meaning[0] in _PLACES:
+    if meaning is None or meaning[0] in PLACES:
         return None
     return Column(index, header, meaning[0], meaning[1], int(numbers[0]))

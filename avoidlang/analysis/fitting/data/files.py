@@ -2,10 +2,11 @@
 
 import csv
 import io
+import math
 import os
 import re
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import timedelta
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -49,8 +50,37 @@ def read_sheets(file: Path) -> list[Sheet]:
 
 
 def _frame(file: Path, frame: Any) -> Sheet:
-    rows = frame.iter_rows() if isinstance(frame, pl.DataFrame) else frame.itertuples(index=False)
-    return _values(file, chain([list(frame.columns)], rows))
+    if isinstance(frame, pl.DataFrame):
+        return _values(file, chain([frame.columns], frame.iter_rows()))
+    if not hasattr(frame, "reset_index"):
+        raise FitError(
+            f"a {type(frame).__name__} cannot be read as data",
+            "Give a file, or a polars or pandas data frame.",
+        )
+    return _values(file, _pandas_rows(frame if hasattr(frame, "columns") else frame.to_frame()))
+
+
+def _pandas_rows(frame: Any) -> Iterator[Sequence[object]]:
+    """The header and the rows, with the index as the first columns unless it only numbers the rows."""
+    index = frame.index
+    levels = [index.get_level_values(number) for number in range(index.nlevels)]
+    if index.names == [None] and index.dtype.kind in "iu":
+        levels = []
+    own = [(header, frame.iloc[:, number]) for number, header in enumerate(frame.columns)]
+    indexed = [
+        (level.name, level)
+        for level in levels
+        if not any(header == level.name and list(column) == list(level) for header, column in own)
+    ]
+    yield [
+        " ".join(map(_as_text, header)) if isinstance(header, tuple) else header
+        for header, _ in indexed + own
+    ]
+    columns = (
+        [None if lost else value for value, lost in zip(column, column.isna(), strict=True)]
+        for _, column in indexed + own
+    )
+    yield from zip(*columns, strict=True)
 
 
 def _values(file: Path, rows: Iterable[Sequence[object]], name: str = "") -> Sheet:
@@ -60,7 +90,9 @@ def _values(file: Path, rows: Iterable[Sequence[object]], name: str = "") -> She
 
 def _as_text(cell: object) -> str:
     if isinstance(cell, float):
-        return f"{cell:.15g}"
+        return "" if math.isnan(cell) else f"{cell:.15g}"
+    if isinstance(cell, timedelta):
+        return f"{cell.total_seconds():.15g} s"
     return "" if cell is None else str(cell)
 
 
@@ -69,26 +101,13 @@ def _unreadable(file: Path) -> FitError:
 
 
 def _workbook(file: Path, content: bytes) -> list[Sheet]:
-    import openpyxl
+    from avoidlang.analysis.fitting.data.workbook import read_workbook
 
     try:
-        with warnings.catch_warnings(action="ignore"):  # about styles and validation, which hold no data
-            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-            sheets = []
-            for page in book.worksheets:
-                page.reset_dimensions()  # some programs record them wrongly
-                rows = ([_as_shown(cell.value, cell.number_format) for cell in row] for row in page.rows)
-                sheets.append(_values(file, rows, page.title))
+        sheets = read_workbook(content)
     except Exception:  # a damaged archive raises whatever its broken part does
         raise _unreadable(file) from None
-    return sheets
-
-
-def _as_shown(value: object, number_format: str | None) -> object:
-    """Excel keeps the ID 007 as the number 7 with the format 000."""
-    if type(value) is int and number_format and re.fullmatch("0+", number_format):
-        return str(value).zfill(len(number_format))
-    return value
+    return [_values(file, rows, title) for title, rows in sheets.items()]
 
 
 def _parquet(file: Path, content: bytes) -> Sheet:
@@ -102,7 +121,10 @@ def _parquet(file: Path, content: bytes) -> Sheet:
 def _text(file: Path, content: bytes) -> Sheet:
     from charset_normalizer import from_bytes
 
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=0.5).best()
+    # Given no sample to judge by its looks, the library takes UTF-8 whenever that is valid.
+    decoded = from_bytes(
+        content, steps=1, chunk_size=0, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
+    ).best()
     if decoded is None:
         raise _unreadable(file)
     content = str(decoded).replace("\x1a", "").encode()

@@ -1,6 +1,6 @@
 """From a file to each subject's trials, in the protocol's own names."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -9,11 +9,9 @@ from avoidlang.analysis.fitting.data import cells
 from avoidlang.analysis.fitting.data.columns import TIMES, Column, Layout, Vocabulary, find_layout
 from avoidlang.analysis.fitting.data.sheet import Sheet
 from avoidlang.analysis.fitting.data.subjects import Subject, gather
-from avoidlang.analysis.fitting.data.table import Part, parts_of
+from avoidlang.analysis.fitting.data.table import Hints, Part, first_columns, parts_of
 from avoidlang.analysis.fitting.data.trials import Parser
 from avoidlang.analysis.fitting.errors import FitError
-
-_MOST_NAMED = 8  # of the columns that are not fitted
 
 
 @dataclass(frozen=True)
@@ -37,6 +35,7 @@ class Data:
     subjects: list[Subject]
     roles: frozenset[str]  # what the file records
     notes: list[str]  # how it was read, for the report
+    columns: Mapping[str, str]  # from each role to its header; in a wide table, the first trial's
 
 
 def read_trials(sheets: Sequence[Sheet], vocabulary: Vocabulary, reading: Reading) -> Data:
@@ -44,18 +43,16 @@ def read_trials(sheets: Sequence[Sheet], vocabulary: Vocabulary, reading: Readin
     if {"trials", "duration_s"} <= set(layout.header.cells):
         remedy = "Give the run's trials.csv, or the events.csv of `--record events`."
         raise sheet.error(layout.header.number, "a table of sessions does not say enough to fit", remedy)
-    notes: list[str] = []
     measures = (
         *(("outcome", "latency") if vocabulary.outcomes else ()),
         *vocabulary.outcomes,
         *vocabulary.counts,
     )
     cells_are = reading.cells and _option("--cells", reading.cells, measures)
-    if any(cells.match_name(word, vocabulary.outcomes) for word in reading.recode.values()):
-        cells_are = cells_are or "outcome"
-    parts = parts_of(sheet, layout, vocabulary, cells_are, notes)
-    roles = frozenset(role for part in parts for role in part.columns)
-    labels = [column for column in layout.unused if column.header]
+    about_rows: list[str] = []
+    body, parts = parts_of(sheet, layout, Hints(vocabulary, cells_are, reading.recode), about_rows)
+    columns, labels = first_columns(parts), _unused_columns(layout, body, parts)
+    roles = frozenset(columns)
     if not roles.intersection(measures):
         example = labels[0].header if labels else "HEADER"
         raise sheet.error(
@@ -65,21 +62,81 @@ def read_trials(sheets: Sequence[Sheet], vocabulary: Vocabulary, reading: Readin
             f"It can be: {', '.join(measures)}.",
         )
     blank = reading.blank and _option("--blank", reading.blank, (*vocabulary.outcomes, "unscored", "missing"))
-    parser = Parser(vocabulary, roles, labels, reading.recode, blank)
+    parser = Parser(vocabulary, roles, labels, blank)
+    notes = list(_idle_options(reading, sheet, layout, columns, cells_are))
+    parser.recode(reading.recode, parts, notes)
     trials = pl.concat(map(parser.trials, parts), how="diagonal")
+    if blank and not parser.met_a_blank:
+        notes.append(f"--blank {reading.blank} had no effect: no trial lacks both an outcome and a latency.")
     if layout.per_trial:
         trials = trials.sort("row", maintain_order=True)
-    if reading.phase and "phase" not in roles:
-        trials = trials.with_columns(phase=pl.lit(_option("--phase", reading.phase, vocabulary.phases)))
-    notes = [*_describe(parts[0], labels, vocabulary), *notes]
-    return Data(sheet, *gather(sheet, trials, roles), roles, notes)
+    if reading.phase:
+        trials = _in_phase(sheet, trials, _option("--phase", reading.phase, vocabulary.phases), roles)
+    notes += _describe(columns, vocabulary)
+    notes += _left_out(sheets, sheet, layout, labels)
+    trials, subjects = gather(sheet, trials, roles, vocabulary, notes)
+    headers = {role: column.header for role, column in columns.items()}
+    return Data(sheet, trials, subjects, roles, notes + about_rows, headers)
+
+
+def _unused_columns(layout: Layout, body: Sheet, parts: list[Part]) -> list[Column]:
+    """Whatever holds anything and is neither fitted nor ignored, for any reason."""
+    spoken_for = {*layout.ignored, *(column.index for part in parts for column in part.columns.values())}
+    return [
+        Column(index, name, None)
+        for index, name in enumerate(layout.names)
+        if index not in spoken_for and body.column(index).any()
+    ]
+
+
+def _in_phase(sheet: Sheet, trials: pl.DataFrame, phase: str, roles: frozenset[str]) -> pl.DataFrame:
+    if "phase" not in roles:
+        return trials.with_columns(phase=pl.lit(phase))
+    for row, other in trials.filter(pl.col("phase") != phase).select("row", "phase").head(1).rows():
+        raise sheet.error(
+            row,
+            f"this row is of phase `{other}`, but --phase says that the file is all of `{phase}`",
+            "Leave out --phase. To fit one phase only, delete the other phases' rows.",
+        )
+    return trials
+
+
+def _idle_options(
+    reading: Reading, sheet: Sheet, layout: Layout, columns: dict[str, Column], cells_are: str | None
+) -> Iterator[str]:
+    if reading.sheet and not sheet.name:
+        yield f"--sheet {reading.sheet} had no effect: the data are not a workbook."
+    if reading.phase and "phase" in columns:
+        yield f"--phase {reading.phase} had no effect: `{columns['phase'].header}` gives the phase."
+    unnamed = [c.index for c in layout.per_trial or layout.columns.values() if c.role in (None, "outcome")]
+    if cells_are and not (cells_are in columns and columns[cells_are].index in unnamed):
+        yield f"--cells {reading.cells} had no effect: the headers or the cells say what they hold."
+    for role, header in reading.columns.items():
+        if all(column.index != layout.columns[role].index for column in columns.values()):
+            yield f"--column {role}={header} had no effect: other columns are read in its place."
+
+
+def _left_out(sheets: Sequence[Sheet], sheet: Sheet, layout: Layout, labels: list[Column]) -> Iterator[str]:
+    def listed(names: Iterable[str]) -> str:
+        return ", ".join(f"`{name}`" for name in names)
+
+    if labels:
+        yield f"Not fitted: {listed(column.header for column in labels)}."
+    if layout.ignored:
+        yield f"Ignored, as asked: {listed(layout.names[index] for index in layout.ignored)}."
+    if others := [other.name for other in sheets if other is not sheet and len(other)]:
+        yield f"Only the sheet `{sheet.name}` was read, and not {listed(others)}."
+    if above := [str(row.number) for row in sheet.top() if row.number < layout.header.number]:
+        yield f"Left out above the header: row{'s' * (len(above) > 1)} {', '.join(above)}."
 
 
 def _choose_sheet(sheets: Sequence[Sheet], vocabulary: Vocabulary, reading: Reading) -> tuple[Sheet, Layout]:
     if reading.sheet and sheets[0].name:
         wanted = _option("--sheet", reading.sheet, [sheet.name for sheet in sheets])
         sheets = [sheet for sheet in sheets if sheet.name == wanted]
-    found = [(s, layout) for s in sheets if (layout := find_layout(s, vocabulary, reading.columns))]
+    found = [
+        (s, layout) for s in sheets if (layout := find_layout(s, vocabulary, reading.columns, reading.ignore))
+    ]
     if len(found) > 1:
         names = ", ".join(f"`{sheet.name}`" for sheet, _ in found)
         raise FitError(f"the sheets {names} all hold data", "Choose one with --sheet.", sheets[0].file)
@@ -88,6 +145,7 @@ def _choose_sheet(sheets: Sequence[Sheet], vocabulary: Vocabulary, reading: Read
     sheet = max(sheets, key=len)
     if not len(sheet):
         raise FitError("the data file is empty", "Give a table with a header and its rows.", sheet.file)
+    sheet.refuse_faults(sheet.row(0))
     raise sheet.error(
         sheet.row(0).number,
         "no row reads as a header",
@@ -102,7 +160,7 @@ def _option(option: str, text: str, names: Sequence[str]) -> str:
     raise FitError(f"{option} {text} is not known here", f"Choose from: {', '.join(names)}.")
 
 
-def _describe(part: Part, labels: list[Column], vocabulary: Vocabulary) -> list[str]:
+def _describe(columns: dict[str, Column], vocabulary: Vocabulary) -> list[str]:
     def meaning(role: str, column: Column) -> str:
         if role in vocabulary.outcomes:
             return f"1 for {role} and 0 otherwise"
@@ -110,13 +168,8 @@ def _describe(part: Part, labels: list[Column], vocabulary: Vocabulary) -> list[
             return f"{role} in {({0.001: 'milliseconds', 1.0: 'seconds', 60.0: 'minutes'})[column.unit]}"
         return f"the count of {role}" if role in vocabulary.counts else f"the {role.replace('_', ' ')}"
 
-    notes = [
+    return [
         f"`{column.header}`{' and the like' * (column.trial is not None)} read as {meaning(role, column)}."
-        for role, column in part.columns.items()
+        for role, column in columns.items()
         if role in vocabulary.outcomes or column.header not in (role, f"{role}_s")
     ]
-    if unused := [f"`{column.header}`" for column in labels]:
-        notes.append(
-            f"Not fitted: {', '.join(unused[:_MOST_NAMED])}{' and others' if len(unused) > _MOST_NAMED else ''}."
-        )
-    return notes

@@ -12,6 +12,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from avoidlang.analysis.arrays import Ints
+from avoidlang.analysis.fitting.data import cells
 from avoidlang.analysis.fitting.errors import FitError
 
 HEADER_WITHIN = 50  # rows of titles and notes that may stand above the header
@@ -58,7 +59,11 @@ class Sheet:
         first, end = np.searchsorted(places, [self.starts, self.starts + self.widths])
         return places[first] - self.starts, places[end - 1] - self.starts
 
-    def holding(self, codes: Codes, test: Callable[[str], bool]) -> NDArray[np.bool_]:
+    def distinct(self, index: int) -> list[str]:
+        """A column's texts, each once."""
+        return [self.texts[code] for code in np.unique(self.column(index)).tolist()]
+
+    def holding(self, codes: Codes, test: Callable[[str], object]) -> NDArray[np.bool_]:
         """Which of these cells pass a test."""
         return np.isin(codes, [code for code in np.unique(codes).tolist() if test(self.texts[code])])
 
@@ -72,9 +77,13 @@ class Sheet:
             try:
                 values[code] = reader(self.texts[code])
             except ValueError as error:
-                cause, remedy = error.args
+                cause, remedy = cells.spreadsheet_fault(self.texts[code]) or error.args
                 raise self.error(int(self.numbers[at]), about + cause, remedy) from None
         return codes.replace_strict(list(values), pl.Series(list(values.values()), dtype=kind))
+
+    def refuse_faults(self, row: Row) -> None:
+        for cause, remedy in filter(None, map(cells.spreadsheet_fault, row.cells)):
+            raise self.error(row.number, cause, remedy)
 
     def error(self, row: int, cause: str, remedy: str, kind: type[FitError] = FitError) -> FitError:
         text = ", ".join(self.row(int(np.searchsorted(self.numbers, row))).cells)

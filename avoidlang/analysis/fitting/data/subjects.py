@@ -7,6 +7,7 @@ import polars as pl
 import polars.selectors as cs
 
 from avoidlang.analysis.fitting.data import cells
+from avoidlang.analysis.fitting.data.columns import Vocabulary
 from avoidlang.analysis.fitting.data.sheet import Sheet
 from avoidlang.analysis.fitting.data.trials import LABEL, LEVEL
 
@@ -24,15 +25,18 @@ class Subject:
     labels: dict[str, str]  # the same, for columns that the protocol does not know
 
 
-def gather(sheet: Sheet, trials: pl.DataFrame, roles: frozenset[str]) -> tuple[pl.DataFrame, list[Subject]]:
+def gather(
+    sheet: Sheet, trials: pl.DataFrame, roles: frozenset[str], vocabulary: Vocabulary, notes: list[str]
+) -> tuple[pl.DataFrame, list[Subject]]:
     """The trials, each with its subject and its number, and those subjects."""
     trials = _fill_down(sheet, trials, [role for role in ("phase", "session", "subject") if role in roles])
     if trials.select(NUMBER).item(0, 0) is None:
         trials = trials.with_columns(trial=pl.int_range(1, pl.len() + 1).over("subject", "phase", "session"))
     # Hashes take far less memory than rows, and two that are equal by chance only cost a closer look.
     if trials.select("subject", *PLACE).hash_rows().n_unique() < len(trials):
-        trials = _part_namesakes(trials)
+        trials = _part_namesakes(trials, vocabulary, notes)
         _refuse_repeats(sheet, trials, "subject" in roles)
+    trials = _fill_levels(trials, vocabulary)
     subjects = _subjects(trials)
     _refuse_respellings(sheet, trials, subjects)
     _refuse_strays(sheet, trials, subjects)
@@ -50,21 +54,33 @@ def _fill_down(sheet: Sheet, trials: pl.DataFrame, roles: list[str]) -> pl.DataF
     for role in roles:
         if trials[role].has_nulls() and len(unclear := trials.filter(pl.col(role).is_null() & ~follows)):
             raise sheet.error(unclear["row"][0], f"this row has no {role}", "Write it in, or delete the row.")
-    trials = trials.with_columns(
+    return trials.with_columns(
         pl.col("subject").forward_fill().fill_null("1"), phase.forward_fill(), session.forward_fill()
     )
-    return trials.with_columns(_LEVELS.forward_fill().over(pl.col("subject").rle_id()))
 
 
-def _part_namesakes(trials: pl.DataFrame) -> pl.DataFrame:
+def _fill_levels(trials: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
+    """A level holds from the trial on which it is written, wherever that trial's row stands."""
+    gaps = [column.name for column in trials.select(_LEVELS) if column.has_nulls()]
+    order = pl.col("phase").cast(pl.String).cast(pl.Enum(vocabulary.phases)).to_physical(), "session", NUMBER
+    return trials.with_columns(pl.col(name).forward_fill().over("subject", order_by=order) for name in gaps)
+
+
+def _part_namesakes(trials: pl.DataFrame, vocabulary: Vocabulary, notes: list[str]) -> pl.DataFrame:
     """Each group may have its own rat 1: then the name's trials repeat, under different levels."""
-    if not cs.expand_selector(trials, _LEVELS):
+    between = _LEVELS - cs.by_name([LEVEL + name for name in vocabulary.within], require_all=False)
+    if not cs.expand_selector(trials, between):
         return trials
-    levels = pl.concat_str(_LEVELS, separator=", ", ignore_nulls=True)
-    shared = (pl.struct(PLACE).is_duplicated().any() & (levels.n_unique() > 1)).over("subject")
-    return trials.with_columns(
-        subject=pl.when(shared).then(pl.format("{} ({})", "subject", levels)).otherwise("subject")
-    )
+    written = between.forward_fill().over(pl.col("subject").rle_id())
+    marked = trials.with_columns(levels=pl.concat_str(written, separator=", ", ignore_nulls=True))
+    shared = (pl.struct(PLACE).is_duplicated().any() & (pl.col("levels").n_unique() > 1)).over("subject")
+    for name in marked.filter(shared)["subject"].unique(maintain_order=True):
+        notes.append(
+            f"Subject {name} has the same trials in several groups, and was read as one animal in each."
+        )
+    return marked.with_columns(
+        subject=pl.when(shared).then(pl.format("{} ({})", "subject", "levels")).otherwise("subject")
+    ).drop("levels")
 
 
 def _refuse_repeats(sheet: Sheet, trials: pl.DataFrame, has_subjects: bool) -> None:

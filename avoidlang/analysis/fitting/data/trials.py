@@ -9,7 +9,8 @@ import polars as pl
 
 from avoidlang.analysis.fitting.data import cells
 from avoidlang.analysis.fitting.data.columns import TIMES, Column, Vocabulary
-from avoidlang.analysis.fitting.data.table import Part
+from avoidlang.analysis.fitting.data.recoding import Field, translations
+from avoidlang.analysis.fitting.data.table import Part, first_columns
 
 # `outcomes` is a mask of those that the row allows, with bit 0 for unscored. Times are in seconds.
 COLUMNS: dict[str, type[pl.DataType]] = {
@@ -20,6 +21,7 @@ COLUMNS: dict[str, type[pl.DataType]] = {
 }
 # Further columns have users' names after these. A label is a column that the protocol does not know.
 COUNT, LEVEL, LABEL = "count ", "level ", "label "
+_IDENTIFYING = ("subject", "session", "trial", "phase_trial")
 
 
 def outcome_bit(outcomes: Sequence[str], name: str) -> int:
@@ -45,26 +47,66 @@ def one_of(names: Sequence[str], kind: str, recode: Mapping[str, str], text: str
 
 class Parser:
     def __init__(
-        self,
-        vocabulary: Vocabulary,
-        roles: frozenset[str],
-        labels: list[Column],
-        recode: Mapping[str, str],
-        blank: str | None,
+        self, vocabulary: Vocabulary, roles: frozenset[str], labels: list[Column], blank: str | None
     ) -> None:
-        self.vocabulary, self.labels, self.recode, self.blank = vocabulary, labels, recode, blank
+        self.vocabulary, self.labels, self.blank = vocabulary, labels, blank
         self.any_outcome = (2 << len(vocabulary.outcomes)) - 1
+        self.scoring = ("outcome", "latency", *vocabulary.outcomes)  # the roles that say how a trial ended
         self.only_latency = roles.isdisjoint(["outcome", *vocabulary.outcomes])
+        self.recoded: dict[str, dict[str, str]] = {}  # for each role, from a cell's text to its meaning
+        self.met_a_blank = False
         if {"outcome", "phase_trial", "duration"} <= roles:  # one of our own tables
             self.blank = blank or ("unscored" if vocabulary.may_go_unscored else "missing")
 
+    def recode(self, recode: Mapping[str, str], parts: list[Part], notes: list[str]) -> None:
+        fields = []
+        for role, column in first_columns(parts).items() if recode else ():
+            own = (part.rows.distinct(part.columns[role].index) for part in parts if role in part.columns)
+            reads = partial(self._reads, role, column.unit)
+            takes = partial(self._takes, role, column.unit)
+            names, texts = self.vocabulary.names(role), sorted(set().union(*own))
+            fields.append(Field(role, column.header, texts, reads, takes, bool(names), role in _IDENTIFYING))
+        self.recoded = translations(recode, fields, notes)
+
+    def _reads(self, role: str, unit: float, text: str) -> bool:
+        return not self._is_blank(role, text) and cells.passes(self._reader(role, unit)[2], text)
+
+    def _takes(self, role: str, unit: float, meaning: str) -> bool:
+        if self._reads(role, unit, meaning):
+            return True
+        if cells.means_missing(meaning):
+            return role not in _IDENTIFYING
+        return role in (*self.scoring, *self.vocabulary.counts) and self._outcome_meant(meaning) is not None
+
+    def _outcome_meant(self, meaning: str) -> int | None:
+        outcomes = self.vocabulary.outcomes
+        name = cells.match_name(meaning, dict.fromkeys([*outcomes, "unscored"]), inflected=True)
+        return None if name is None else outcome_bit(outcomes, name)
+
+    def _is_blank(self, role: str, text: str) -> bool:
+        """A subject may be called NA, and so may a level if the protocol has such a one."""
+        return (
+            role != "subject" and cells.is_blank(text) and cells.tidy(text) not in self.vocabulary.names(role)
+        )
+
+    def _cell(self, role: str, unit: float, reader: Callable[[str], object], text: str) -> object:
+        if (meaning := self.recoded.get(role, {}).get(text)) is not None:
+            return reader(meaning) if self._reads(role, unit, meaning) else None
+        try:
+            return None if self._is_blank(role, text) else reader(text)
+        except ValueError as error:
+            cause, remedy = error.args
+            if role not in _IDENTIFYING and "--recode" not in remedy:
+                remedy += f' If it is a code, say what it means, as in --recode "{text}=missing".'
+            raise ValueError(cause, remedy) from None
+
     def trials(self, part: Part) -> pl.DataFrame:
         rows, found = part.rows, {"row": pl.Series(part.rows.numbers, dtype=pl.Int32)}
-        allowed = np.full(len(rows), self.any_outcome)
+        allowed, lost = np.full(len(rows), self.any_outcome), np.zeros(len(rows), bool)
         for role, column in part.columns.items():
             name, kind, reader = self._reader(role, column.unit)
-            known = reader if role == "subject" else partial(unless_blank, reader)
-            values = rows.read(column.index, known, kind, f"under `{column.header}`, ")
+            cell = partial(self._cell, role, column.unit, reader)
+            values = rows.read(column.index, cell, kind, f"under `{column.header}`, ")
             if role in ("trial", "phase_trial") and values.has_nulls():
                 raise rows.error(
                     int(rows.numbers[values.is_null()][0]), "this row has no trial number", "Add it."
@@ -73,12 +115,20 @@ class Parser:
                 allowed &= values.fill_null(self.any_outcome).to_numpy()
             else:
                 found[name] = values
+            # A code that stands for no value of its column stands for an outcome, or for a lost measurement.
+            for text, meaning in self.recoded.get(role, {}).items():
+                if not self._reads(role, column.unit, meaning):
+                    coded = rows.holding(rows.column(column.index), text.__eq__)
+                    if bit := self._outcome_meant(meaning):
+                        allowed[coded] &= bit
+                    elif role in self.scoring:
+                        lost |= coded
         if not allowed.all():
             row = int(rows.numbers[allowed.argmin()])
             raise rows.error(
                 row, "this trial is marked with two outcomes", "A trial has one: correct the row."
             )
-        unsaid = allowed == self.any_outcome
+        unsaid = (allowed == self.any_outcome) & ~lost
         empty = unsaid & found["latency"].is_null().to_numpy() if "latency" in found else unsaid
         if empty.any():
             allowed[empty] = self._meaning_of_empty(part, int(rows.numbers[empty.argmax()]))
@@ -96,24 +146,23 @@ class Parser:
         if role == "outcome":
             return "outcomes", pl.Int64, self._named_outcome
         if role in ("phase", "trial_type"):
-            names = words.phases if role == "phase" else words.trial_types
-            return role, pl.Categorical, partial(one_of, names, role.replace("_", " "), self.recode)
+            return role, pl.Categorical, partial(one_of, words.names(role), role.replace("_", " "), {})
         if role in words.levels:
-            return LEVEL + role, pl.Categorical, partial(one_of, words.levels[role], role, self.recode)
+            return LEVEL + role, pl.Categorical, partial(one_of, words.levels[role], role, {})
         if role in words.outcomes:
             bit = outcome_bit(words.outcomes, role)
             return "outcomes", pl.Int64, lambda text: bit if cells.flag(text) else self.any_outcome ^ bit
         if role in words.counts:
             return COUNT + role, pl.Int32, _count
         if role in words.others:
-            return LEVEL + role, pl.Categorical, cells.tidy
+            return LEVEL + role, pl.Categorical, _number_as_written
         if role == "subject":
-            return role, pl.Categorical, lambda text: cells.tidy(text) or None
+            return role, pl.Categorical, cells.subject_name
         return role, COLUMNS[role], partial(cells.seconds, unit=unit) if role in TIMES else cells.ordinal
 
     def _named_outcome(self, text: str) -> int:
         outcomes = self.vocabulary.outcomes
-        return outcome_bit(outcomes, one_of(outcomes, "outcome", self.recode, text))
+        return outcome_bit(outcomes, one_of(outcomes, "outcome", {}, text))
 
     def _meaning_of_empty(self, part: Part, row: int) -> int:
         """The outcomes that a row with neither outcome nor latency allows."""
@@ -126,13 +175,24 @@ class Parser:
                 f"the empty `{column.header}` could be a trial with no response, or a lost measurement",
                 f"Say which with --blank {meant} or --blank missing.",
             )
-        if not column or not self.blank or self.blank == "missing":
+        if not self.blank or part.columns.keys().isdisjoint(self.scoring):
+            return self.any_outcome
+        self.met_a_blank = True
+        if self.blank == "missing":
             return self.any_outcome
         return outcome_bit(words.outcomes, self.blank)
 
 
 def unless_blank(reader: Callable[[str], object], text: str) -> object:
-    return None if cells.is_blank(text) else reader(text)
+    """Null for an empty cell, and for `NA` and the like unless that is one of the reader's names."""
+    if not cells.is_blank(text):
+        return reader(text)
+    return text if text and cells.passes(reader, text) and reader(text) == text else None
+
+
+def _number_as_written(text: str) -> str:
+    cells.number(text)
+    return cells.tidy(text)
 
 
 def _count(text: str) -> int:
