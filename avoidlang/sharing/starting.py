@@ -11,11 +11,15 @@ from avoidlang.sharing.schema import FILE_NAME, schema_text
 from avoidlang.syntax.diagnostics import mistake
 
 STARTER = "starter"
+# Windows takes these for devices, whatever follows a dot, and `a:b` for a hidden part of the file `a`.
+_NOT_ON_WINDOWS = re.compile(r'(?i)^(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[1-9¹²³]) *(\.|$)|[<>:"|?*]')
 
 
 def start(name: str, template: str = STARTER) -> Path:
     """Write NAME.yaml, and the schema beside it."""
     path = Path(name if name.endswith((".yaml", ".yml")) else f"{name}.yaml")
+    if _NOT_ON_WINDOWS.search(path.name):
+        raise mistake(f"no file can be named `{path.name}` on Windows", None, "Choose another name.")
     source = library().get(template) or find(template)
     text = read_source(source).text
     # What it extends would not be beside the copy, and is what the author will want to edit.

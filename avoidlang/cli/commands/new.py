@@ -7,6 +7,7 @@ import typer
 from avoidlang.cli import options
 from avoidlang.cli.terminal import out
 from avoidlang.sharing.starting import STARTER, start
+from avoidlang.syntax.diagnostics import printable
 
 
 def command(
@@ -20,4 +21,4 @@ def command(
 ) -> None:
     """Start a protocol of your own, from one in the library."""
     path = start(name, template)
-    out.print(f"Made {path}. Edit it, then try `avoidlang run {path}`.", soft_wrap=True)
+    out.print(printable(f"Made {path}. Edit it, then try `avoidlang run {path}`."), soft_wrap=True)
