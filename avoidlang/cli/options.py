@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from avoidlang.protocol.files import SUFFIXES, library
-from avoidlang.protocol.loading import load, with_design
+from avoidlang.protocol.loading import with_design
 from avoidlang.protocol.model import Protocol
 from avoidlang.results.folder import write_file
-from avoidlang.results.manifest import stored_folder, stored_protocol
+from avoidlang.results.manifest import load_any
 from avoidlang.syntax.diagnostics import mistake, printable
 
 
@@ -93,9 +93,7 @@ def open_protocol(
     name: str, subjects: int | None = None, seed: int | None = None, settings: list[str] | None = None
 ) -> Protocol:
     """A file, a library protocol, or the one that a run stored."""
-    if folder := stored_folder(name):
-        return stored_protocol(folder, with_design(read_settings(settings), subjects, seed))
-    return load(name, subjects=subjects, seed=seed, set=read_settings(settings))
+    return load_any(name, with_design(read_settings(settings), subjects, seed))
 
 
 def deliver(text: str, file: Path | None, overwrite: bool) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from avoidlang import __version__
 from avoidlang.protocol.inputs import note_input
-from avoidlang.protocol.loading import Overrides, load_text
+from avoidlang.protocol.loading import Overrides, load, load_text
 from avoidlang.protocol.model import Protocol
 from avoidlang.results.ownership import read_json, write_json
 from avoidlang.results.staging import MANIFEST as MANIFEST
@@ -67,7 +67,9 @@ def read_manifest(folder: Path, kinds: Sequence[str] = ("run",)) -> dict[str, An
     return about
 
 
-def stored_protocol(folder: Path, overrides: Overrides | None = None) -> Protocol:
-    """To be run again, so it is checked as any other is."""
-    about = read_manifest(folder)
-    return load_text(about["protocol"], f"{about['name']}.yaml", overrides)
+def load_any(name: str | os.PathLike[str], overrides: Overrides) -> Protocol:
+    """A file, a library protocol, or the one that a run stored. That is to be run again, so it is checked in full."""
+    if folder := stored_folder(os.fspath(name)):
+        about = read_manifest(folder)
+        return load_text(about["protocol"], f"{about['name']}.yaml", overrides)
+    return load(name, set=overrides)

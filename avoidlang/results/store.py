@@ -174,7 +174,6 @@ def hold_same_rows(first: Path, second: Path, file: str) -> bool:
     """Whether two runs' tables agree, though they may have been stored in different formats."""
 
     def digest(run: Stored) -> bytes:
-        run.require_unchanged(file)
         found = hashlib.sha256(repr((schema := run.schema(file)).names()).encode())
         for chunk in run.chunks(file, schema):
             found.update(chunk.write_csv(include_header=False).encode())

@@ -93,6 +93,7 @@ class Stored:
 
     def chunks(self, file: str, schema: pl.Schema) -> Iterator[pl.DataFrame]:
         """A large table, some rows at a time."""
+        self.require_unchanged(file)
         path = self._place / file
         with self._reading(file):
             if path.suffix == ".parquet":

@@ -12,9 +12,10 @@ from avoidlang.engine.numbers import scope_of
 from avoidlang.engine.simulation import Simulation
 from avoidlang.protocol.inputs import note_input
 from avoidlang.protocol.learners import find_model
-from avoidlang.protocol.loading import Overrides, load
+from avoidlang.protocol.loading import Overrides, with_design
 from avoidlang.protocol.model import Protocol
 from avoidlang.results.csv_tables import read_table
+from avoidlang.results.manifest import load_any
 from avoidlang.results.tables import drawn_bindings
 from avoidlang.syntax.diagnostics import listing, mistake
 
@@ -53,7 +54,7 @@ def load_with_fit(
     name: str | os.PathLike[str], fit: Path | None, seed: int | None, set: Overrides
 ) -> Protocol:
     """The protocol, with its subjects drawn from what a fit found. `set` has the last word."""
-    protocol = load(name, seed=seed, set=set)
+    protocol = load_any(name, with_design(set, None, seed))
     if fit is None:
         return protocol
     stored = open_fit(fit)
@@ -65,7 +66,7 @@ def load_with_fit(
         raise mistake(cause, None, "Use the same learner in both: a setting means another thing in another.")
     by = table.columns[: table.columns.index("parameter")]
     drawn = _by_level(protocol, table, by) if by else dict(table["parameter", "draw"].rows())
-    return load(name, seed=seed, set={**set, **drawn})
+    return load_any(name, with_design({**set, **drawn}, None, seed))
 
 
 def _learners_of(fit: StoredFit) -> list[str]:
