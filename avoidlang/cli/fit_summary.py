@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 
 from avoidlang.analysis.fitting.fit import Fit
 from avoidlang.analysis.fitting.recovery import summarise
+from avoidlang.analysis.fitting.variation import open_spreads
 from avoidlang.cli.terminal import out, plain_table
 from avoidlang.syntax.diagnostics import printable
 
-_MOST_ROWS, _MOST_NOTES = 24, 8
+_MOST_ROWS, _MOST_NOTES = 24, 16
 
 
 def show_fit(fit: Fit) -> None:
@@ -25,12 +26,14 @@ def show_fit(fit: Fit) -> None:
     if len(rows) > _MOST_ROWS:
         _say([f"… and {len(rows) - _MOST_ROWS:,} more in fit.csv"], "dim")
     _say(fit.cautions, "yellow")
+    _say([fit.agreement] * fit.agrees, "dim")
     rows = [
         (learner, str(free), f"{height:.2f}" + f" ± {se:.2f}" * (se > 0), f"{aic:.1f}", f"{bic:.1f}")
         for learner, free, _, height, se, aic, bic, _ in fit.comparison.iter_rows()
     ]
     _table(["learner"], ["free", "log-likelihood", "AIC", "BIC"], rows)
     _say(fit.ruled_out, "yellow")
+    _say(open_spreads(fit.variation)[:_MOST_NOTES], "dim")
     if not fit.repeats:
         _say(["", "To see how well data like these give back known settings, add --recover 5."], "dim")
     if recovered := summarise(fit.recovery):

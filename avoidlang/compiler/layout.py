@@ -21,7 +21,9 @@ class Record:
     dtype: ClassVar[np.dtype[Any]]
 
     def __init_subclass__(cls) -> None:
-        fields = inspect.get_annotations(cls).items()
+        # A base's fields come last: numba would take a row that began with them for a row of the base.
+        own = [base for base in cls.__mro__ if issubclass(base, Record) and base is not Record]
+        fields = [field for base in own for field in inspect.get_annotations(base).items()]
         cls.dtype = np.dtype([(name, np.int64 if kind is int else kind) for name, kind in fields], align=True)
 
 

@@ -18,7 +18,9 @@ from avoidlang.protocol.expressions import Draw
 
 GAMMA = np.uint64(0x9E3779B97F4A7C15)
 _A, _B = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+_UNDO_A, _UNDO_B = (np.uint64(pow(int(factor), -1, 2**64)) for factor in (_A, _B))
 _11, _27, _30, _31 = (np.uint64(bits) for bits in (11, 27, 30, 31))
+HIGH_END = 0.9999  # a draw near the top of its range, from which an exponential interval is still of use
 
 _formula: Any = register_jitable(_nrt=False, error_model="numpy", forceinline=True)
 
@@ -27,6 +29,20 @@ def mix(z: Any) -> Any:
     z = (z ^ (z >> _30)) * _A
     z = (z ^ (z >> _27)) * _B
     return z ^ (z >> _31)
+
+
+@inline
+def unmix(z: Any) -> Any:
+    """The inverse of `mix`."""
+    z = (z ^ (z >> _31) ^ (z >> _31 >> _31)) * _UNDO_B
+    z = (z ^ (z >> _27) ^ (z >> _27 >> _27)) * _UNDO_A
+    return z ^ (z >> _30) ^ (z >> _30 >> _30)
+
+
+@inline
+def counter_before(u: float) -> Any:
+    """A stream's counter whose next number is `u`, so that a search can choose a draw."""
+    return unmix(np.uint64(u * 2.0**53) << _11) - GAMMA
 
 
 def fraction(counter: Any) -> Any:

@@ -50,7 +50,7 @@ class Lives:
     subjects: NDArray[np.int64]  # as numbered in the tables
     keys: NDArray[np.uint64]
     step: float
-    trials: NDArray[np.int32]  # by column (`world.TRIAL_COLUMNS`, then the tallies), then row
+    trials: NDArray[np.int64]  # by column (`world.TRIAL_COLUMNS`, then the tallies), then row
     trial_records: NDArray[np.float64]
     sessions: NDArray[np.int64]  # by row, then column (`world.SESSION_COLUMNS`, the outcomes, the tallies)
     session_records: NDArray[np.float64]

@@ -182,7 +182,7 @@ class Workspace:
         protocol, room, tallies = self.program.protocol, self.room, len(self.program.tallies)
         session_width = len(world.SESSION_COLUMNS) + len(protocol.outcomes) + tallies
         self._hold(
-            trial_rows=np.empty((len(world.TRIAL_COLUMNS) + 2 * tallies, room.trials + 1), np.int32),
+            trial_rows=np.empty((len(world.TRIAL_COLUMNS) + tallies, room.trials + 1), np.int64),
             trial_sheets=np.empty((room.trials + 1, len(protocol.records))),
             session_rows=np.empty((room.sessions + 1, session_width), np.int64),
             session_sheets=np.empty((room.sessions + 1, len(protocol.records))),

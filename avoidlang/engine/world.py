@@ -180,6 +180,9 @@ class World(Record):
     held: int
     given_type: int
     given_stage: int
+    # The places that the subject attended, in order and ending beyond the last phase; or 0 if it attended all.
+    attended: Address
+    next_attended: int
 
     # ---- The coming steps, as the learner's loop is told of them
     present: Mask
@@ -227,6 +230,15 @@ class Machine(Record):
     paused: int
     shown: Mask
     pauses: int  # a bit for each schedule
+
+
+class Place(Record):
+    """A trial, by its number in its session or in its phase. -1 stands for any."""
+
+    phase: int
+    session: int
+    trial: int
+    phase_trial: int
 
 
 class Senses(Record):
@@ -279,6 +291,7 @@ gain_at = row_of("gains", layout.Gain)
 probe_at = row_of("probes", layout.Probe)
 window_at = row_of("windows", layout.Window)
 lately_at = row_of("recents", layout.Lately)
+attended_at = row_of("attended", Place)
 machine_at = row_of("machines", Machine)
 senses_at = row_of("senses", Senses)
 event_at = row_of("events", Event)

@@ -7,6 +7,7 @@ import polars as pl
 from avoidlang.analysis.fitting.fit import Fit
 from avoidlang.analysis.fitting.recovery import summarise
 from avoidlang.analysis.fitting.stored import StoredFit
+from avoidlang.analysis.fitting.variation import open_spreads
 from avoidlang.report.drawing.axes import Axis, Stretch
 from avoidlang.report.drawing.figure import Figure, Panel
 from avoidlang.report.drawing.lettering import number
@@ -25,7 +26,12 @@ def fit_page(fit: Fit | StoredFit) -> Page:
     cautions = [tag("p", badge("caution", "unsure"), " ", caution) for caution in fit.cautions]
     return Page(
         f"Fit: {protocol.title or protocol.name}",
-        [fit.description, f"Method: {fit.method}.", *cautions],
+        [
+            fit.description,
+            f"Method: {fit.method}.",
+            *cautions,
+            *[fit.agreement] * (fit.agrees and bool(fit.agreement)),
+        ],
         [
             Section("Estimates", [_estimates(fit), *_by_unit(fit)]),
             Section("Curves", _curves(fit)),
@@ -86,6 +92,8 @@ def _by_unit(fit: Fit | StoredFit) -> list[Block]:
 
 def _curves(fit: Fit | StoredFit) -> list[Block]:
     curves, protocol = fit.curves, fit.protocol
+    if curves.is_empty():
+        return []
     learners = curves["learner"].unique(maintain_order=True).to_list()
     styles = {name: series_style(n, len(learners), variant=n) for n, name in enumerate(learners)}
     first = curves.filter(learner=learners[0])
@@ -193,7 +201,8 @@ def _variation(fit: Fit | StoredFit) -> list[Block]:
         "From a random-effects model, so the noise of estimating each subject is not counted as variation. "
         "`avoidlang power --fit` draws its subjects from this."
     )
-    rows = [(*row[:-2], number(row[-2]), number(row[-1])) for row in table.iter_rows()]
+    rows = [(*row[:-2], number(row[-2]), number(row[-1])) for row in table.drop_nulls("sd").iter_rows()]
     headings = [*table.columns[:-3], "Setting", "Mean", "SD"]
     right = range(len(headings) - 2, len(headings))
-    return [Table(headings, rows, "How much the subjects differ", note, right)] if rows else []
+    blocks: list[Block] = [Table(headings, rows, "How much the subjects differ", note, right)] if rows else []
+    return [*blocks, *open_spreads(fit.variation)]

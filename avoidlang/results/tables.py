@@ -66,9 +66,10 @@ class _Tabulator:
 
     def _trials(self, front: pl.DataFrame) -> pl.DataFrame:
         protocol, lives = self.protocol, self.lives
-        trial, phase_trial, kind, outcome, latency, duration = lives.trials[: len(TRIAL_COLUMNS)]
-        lower, upper = np.split(lives.trials[len(TRIAL_COLUMNS) :], 2)
-        tallies = (upper.astype(np.int64) << 32) | lower.view(np.uint32)
+        trial, phase_trial, kind, outcome, latency, duration = lives.trials[: len(TRIAL_COLUMNS)].astype(
+            np.int32
+        )
+        tallies = lives.trials[len(TRIAL_COLUMNS) :]
         outcomes = labelled("outcome", protocol.outcomes, outcome)
         timed = pl.Series("latency_s", seconds(latency, lives.step))
         records = zip(protocol.records, lives.trial_records.T, strict=True)

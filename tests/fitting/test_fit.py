@@ -206,7 +206,7 @@ def test_days_that_lack_their_first_trial_are_not_taken_to_count_on():
     trials = avoidlang.run("shuttle_box", subjects=1, set=changes).trials.filter(phase="baseline")
     data = trials.filter(pl.col("trial").is_between(2, 4)).select("phase", "session", "trial", "outcome")
     (course,) = avoidlang.fit(
-        "shuttle_box", data, free="actor_rate", set=changes, particles=8
+        "shuttle_box", data, free="actor_rate", set=changes, particles=8, absent="unrecorded"
     ).fitted.evidence.courses
     assert course.observed[["session", "trial"]].tolist() == [(day, n) for day in (1, 2) for n in (2, 3, 4)]
 
@@ -270,7 +270,9 @@ HEAD = "subject,phase,trial,outcome,latency\n1,baseline,1,failure,12\n"
 )
 def test_what_the_protocol_rules_out_is_refused_by_row(cli, protocol, data, words):
     Path("data.csv").write_text(data)
-    assert words in cli("fit", protocol, "data.csv", "--free", "actor_rate", *QUICK, status=2)
+    assert words in cli(
+        "fit", protocol, "data.csv", "--free", "actor_rate", "--absent", "unrecorded", *QUICK, status=2
+    )
     assert not Path("out").exists()
 
 

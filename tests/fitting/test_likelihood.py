@@ -4,13 +4,9 @@ import numpy as np
 import polars as pl
 import pytest
 from engine import plain_learner
+from fitting.tools import likelihood
 
 import avoidlang
-from avoidlang.analysis.fitting.candidates import candidate
-from avoidlang.analysis.fitting.data.files import open_data
-from avoidlang.analysis.fitting.data.read import Reading
-from avoidlang.analysis.fitting.evidence import read_evidence
-from avoidlang.analysis.fitting.likelihood import Likelihood
 from avoidlang.engine import events
 from avoidlang.engine.fitting import memory
 from avoidlang.engine.simulation import Simulation
@@ -18,13 +14,6 @@ from avoidlang.protocol.loading import load_text
 from avoidlang.results.result import simulate
 
 PLACE = ["subject", "phase", "session", "trial"]
-
-
-def likelihood(protocol, free, frame, particles=None, **reading):
-    own = candidate(protocol, free)
-    found = Likelihood(own, read_evidence(own, open_data(frame), Reading(**reading))[0].courses)
-    found.choose_particles(particles)
-    return found
 
 
 def plain_shuttle_box(trials, **changes):
@@ -156,7 +145,9 @@ def test_a_trial_left_out_is_summed_over():
     whole = pl.DataFrame(rows, ["subject", "trial", "latency"], orient="row")
     whole = whole.with_columns(avoided=(pl.col("subject") < 4) | (pl.col("trial") != 2))
     exact = likelihood(protocol, ["actor_rate"], whole)
-    gapped = likelihood(protocol, ["actor_rate"], whole.filter(pl.col("trial") != 2, subject=1), 4000)
+    gapped = likelihood(
+        protocol, ["actor_rate"], whole.filter(pl.col("trial") != 2, subject=1), 4000, absent="unrecorded"
+    )
     assert exact.exact and not gapped.exact
     assert np.exp(gapped(gapped.start)) == pytest.approx(np.exp(exact(exact.start)).sum(), rel=0.05)
 

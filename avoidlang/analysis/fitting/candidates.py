@@ -13,6 +13,7 @@ from avoidlang.analysis.fitting.estimation.space import Free, Space
 from avoidlang.analysis.workers import Parcel
 from avoidlang.engine.simulation import Simulation
 from avoidlang.protocol import uses
+from avoidlang.protocol.bindings import MODEL
 from avoidlang.protocol.expressions import Expr, Literal, Range, Ref
 from avoidlang.protocol.learners import SCRIPTED, find_model
 from avoidlang.protocol.loading import load, load_text
@@ -35,6 +36,7 @@ class Candidate:
     protocol: Protocol
     free: tuple[Free, ...]
     notes: tuple[str, ...] = ()
+    wanted: tuple[str, ...] = ()  # the free settings as they were asked for, with any limits
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpack, (Parcel(self.protocol), self.free, self.label)
@@ -80,7 +82,8 @@ def candidate(protocol: Protocol, wanted: Sequence[str], label: str = "") -> Can
             f"Name them, as in `--free {' '.join(_usual(protocol)[:2])}`, or list them under `fit:`.",
         )
     free = tuple(_free(protocol, path, written) for path, written in limits.items())
-    return _set_free(protocol, free, label or " and ".join(protocol.models))
+    asked = tuple(f"{path}={written}" for path, written in limits.items())
+    return replace(_set_free(protocol, free, label or " and ".join(protocol.models)), wanted=asked)
 
 
 def _path(protocol: Protocol, name: str) -> str:
@@ -125,20 +128,31 @@ def _set_free(protocol: Protocol, free: tuple[Free, ...], label: str) -> Candida
 
 
 def rival(first: Candidate, text: str) -> Candidate:
-    """A learner in the same protocol, or another protocol; perhaps with its free settings, after a colon."""
+    """A learner in the same protocol, or another protocol; perhaps with its free settings, after a colon.
+
+    A learner keeps each of the protocol's settings that it has, as it would if the model were a factor.
+    """
     name, *names = re.split(r":(?![\\/])|,", text)
-    if not find_model(name):
+    if not (model := find_model(name)):
         protocol = load(name)
         return candidate(protocol, names or protocol.free or _usual(protocol), text)
-    written = bundle(first.protocol, presets=False)
-    protocol = load_text(
-        written, first.protocol.name, {"fit": "remove", "learner": "remove", "learner.model": name}
-    )
-    own = {f"learner.{setting.name}" for setting in protocol.models[name].settings}
-    shared = [free.name for free in first.free if free.name in own or not free.name.startswith("learner.")]
-    return candidate(
-        protocol, names or (shared if len(shared) == len(first.free) else _usual(protocol)), text
-    )
+    settings = {f"learner.{setting.name}" for setting in model.settings}
+    written = [path for path in first.protocol.bindings if path.startswith("learner.") and path != MODEL]
+    lacking = [
+        path
+        for path in written
+        if path not in settings
+        and first.protocol.document.section("learner").get(path.removeprefix("learner."))
+    ]
+    changes = {"fit": "remove", MODEL: model.name} | dict.fromkeys(lacking, "remove")
+    protocol = load_text(bundle(first.protocol, presets=False), first.protocol.name, changes)
+    same_free = all(free.name in settings or not free.name.startswith("learner.") for free in first.free)
+    other = candidate(protocol, names or (first.wanted if same_free else _usual(protocol)), text)
+    if lacking:
+        other = replace(
+            other, notes=(*other.notes, f"{model.name} has no {listing(lacking, 'or')}, so runs without.")
+        )
+    return other
 
 
 def _usual(protocol: Protocol) -> list[str]:

@@ -1,6 +1,7 @@
 """A data file as the engine's courses: for each subject, its cell of the design and what it did."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,16 +11,18 @@ import polars.selectors as cs
 from avoidlang.analysis.fitting.candidates import Candidate
 from avoidlang.analysis.fitting.data import cells
 from avoidlang.analysis.fitting.data.columns import Vocabulary
-from avoidlang.analysis.fitting.data.read import Data
+from avoidlang.analysis.fitting.data.read import Data, Reading
 from avoidlang.analysis.fitting.data.sheet import Sheet
 from avoidlang.analysis.fitting.data.subjects import PLACE, Subject
 from avoidlang.analysis.fitting.data.trials import COUNT, LEVEL
-from avoidlang.analysis.fitting.places import locate
+from avoidlang.analysis.fitting.errors import FitError
+from avoidlang.analysis.fitting.places import from_one, locate
 from avoidlang.compiler.program import compile_protocol
-from avoidlang.engine.fitting.course import Course
+from avoidlang.engine.fitting.course import Course, tolerance
 from avoidlang.engine.fitting.guide import SLACK
 from avoidlang.engine.fitting.records import Observed
 from avoidlang.engine.workspace import Array
+from avoidlang.engine.world import Place
 from avoidlang.protocol import uses
 from avoidlang.protocol.expressions import Ref
 from avoidlang.protocol.model import Block, Cell, Factor, Protocol
@@ -29,6 +32,8 @@ from avoidlang.protocol.soundness.endings import UNSCORED
 from avoidlang.protocol.soundness.situations import scores
 from avoidlang.syntax.diagnostics import listing
 
+_ABSENCES = ("skipped", "unrecorded")
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -36,6 +41,22 @@ class Evidence:
     courses: list[Course]
     roles: frozenset[str]  # what the file records; `event` for an event record
     notes: list[str]
+    cautions: tuple[str, ...] = ()  # what the learner depends on, and the fit has had to sum over
+    columns: frozenset[str] = frozenset()  # the headers of a table's columns that are fitted
+    set_aside: frozenset[str] = frozenset()  # what it records and a particle could match only by luck
+
+
+def absence(reading: Reading) -> str | None:
+    """What the user has said of the trials and sessions that the data lack."""
+    word = reading.absent and cells.match_name(reading.absent, _ABSENCES)
+    if reading.absent and not word:
+        raise FitError(f"--absent {reading.absent} is not known", f"Choose from: {', '.join(_ABSENCES)}.")
+    return word
+
+
+def attendance(protocol: Protocol, places: Iterable[tuple[int, int, int, int]]) -> Array:
+    """The engine's list of the places that a subject attended."""
+    return np.array([*places, (len(protocol.phases), -1, -1, -1)], Place.dtype)
 
 
 def vocabulary(candidate: Candidate) -> Vocabulary:
@@ -56,16 +77,16 @@ def vocabulary(candidate: Candidate) -> Vocabulary:
     )
 
 
-def from_trials(candidate: Candidate, data: Data) -> Evidence:
+def from_trials(candidate: Candidate, data: Data, absent: str | None) -> Evidence:
     protocol, sheet = candidate.protocol, data.sheet
     _refuse_changes_of_group(sheet, protocol, data.trials)
     by_cell: dict[Cell, dict[str, Subject]] = defaultdict(dict)
     for subject in data.subjects:
         by_cell[cell_of(sheet, protocol, subject)][subject.name] = subject
-    courses = {}
+    courses, notes, numbered = {}, list(data.notes), from_one(data.trials)
     for cell, subjects in by_cell.items():
-        own = data.trials.filter(pl.col("subject").is_in(list(subjects)))
-        trials = _telling(protocol, locate(sheet, protocol, cell, own).sort("subject", *PLACE))
+        own = numbered.filter(pl.col("subject").is_in(list(subjects)))
+        trials = _telling(locate(sheet, protocol, cell, own, notes).sort("subject", *PLACE))
         _refuse_yoked(sheet, protocol, cell, trials)
         lines, observed = trials["row"].to_numpy(), _observed(sheet, protocol, cell, trials)
         counts, end = _counts(protocol, trials), 0
@@ -79,22 +100,36 @@ def from_trials(candidate: Candidate, data: Data) -> Evidence:
                 counts[rows],
                 drawn=drawn_values(sheet, candidate, subject),
                 labels=subject.labels | subject.levels,
+                attended=_attended(protocol, observed[rows]) if absent == "skipped" else None,
+                sums_absent=absent == "unrecorded",
             )
     if not courses:
         raise sheet.error(data.subjects[0].row, "nothing is measured in this row or any other", "Fill it in.")
     names = [subject.name for subject in data.subjects]
     left_out = [f"Subject {name} has no data, and was left out." for name in names if name not in courses]
     return Evidence(
-        sheet, [courses[name] for name in names if name in courses], data.roles, data.notes + left_out
+        sheet,
+        [courses[name] for name in names if name in courses],
+        data.roles,
+        [*dict.fromkeys(notes), *left_out],
     )
 
 
-def _telling(protocol: Protocol, trials: pl.DataFrame) -> pl.DataFrame:
-    """A row with nothing measured matters only for the type or the dose of a trial before the last."""
+def _telling(trials: pl.DataFrame) -> pl.DataFrame:
+    """A row with nothing measured says that its trial was run, which matters only before the last measure."""
     measures = cs.by_name("outcomes", "latency", "duration") | cs.starts_with(COUNT)
     measured = pl.any_horizontal(measures.is_not_null())
-    describes = pl.col("trial_type").is_not_null() | bool(protocol.within)
-    return trials.filter(measured | (describes & measured.cum_max(reverse=True).over("subject")))
+    return trials.filter(measured.cum_max(reverse=True).over("subject"))
+
+
+def _attended(protocol: Protocol, observed: Array) -> Array:
+    """A table of trials cannot show the phases that have none, so those count as attended."""
+    without_trials = [
+        (number, -1, -1, -1)
+        for number, phase in enumerate(protocol.phases)
+        if not any(isinstance(item.what, Block) for item in phase.run)
+    ]
+    return attendance(protocol, sorted([*without_trials, *observed[PLACE].tolist()]))
 
 
 def _observed(sheet: Sheet, protocol: Protocol, cell: Cell, trials: pl.DataFrame) -> Array:
@@ -104,10 +139,12 @@ def _observed(sheet: Sheet, protocol: Protocol, cell: Cell, trials: pl.DataFrame
         *PLACE,
         "outcomes",
         pl.col("trial_type").cast(types).to_physical().cast(pl.Int64),
-        (pl.col("duration") / step - SLACK).ceil(),
+        (pl.col("duration") / step - tolerance(step) - SLACK).ceil().clip(0),
+        pl.col("duration").alias("timed") / step,
         pl.col("latency") / step,
     ):
         observed[column.name] = column.fill_null(-1).to_numpy()
+    observed["determined"] = 0
     if protocol.within:
         observed["stage"] = _stages(sheet, protocol, trials)
     return observed

@@ -1,45 +1,57 @@
 """The data's learning curves beside those of subjects simulated at the estimates."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from avoidlang.analysis.fitting.courses import step_of
-from avoidlang.analysis.fitting.data.trials import outcome_bit
+from avoidlang.analysis.fitting.agreement import BLOCK_ENDS, BLOCK_KEYS, agreement
 from avoidlang.analysis.fitting.estimation.estimate import DEPTH
 from avoidlang.analysis.fitting.fitted import Fitted
-from avoidlang.compiler.program import compile_protocol
-from avoidlang.engine import events
-from avoidlang.engine.fitting.course import Course
-from avoidlang.engine.fitting.guide import SLACK
-from avoidlang.engine.workspace import Array
-from avoidlang.protocol.model import Protocol
-from avoidlang.results.tables import Tables, measure_column
+from avoidlang.analysis.fitting.measures import PLACE, Measures
 
 SIMULATED, STEPS = 2000, 20_000_000  # the subjects wanted, and the steps that they may take
+_FEWEST_SIMULATED = 10
 _AT_ONCE = 100  # real subjects whose rows are summed together
-_PLACE = ["phase", "session", "trial"]  # the session is -1 where trials count through the phase
-_KEYS = ["group", "measure", *_PLACE]
-_MEASURE = "measure "  # before a user's name, in a frame that has a column for each
-# Where each trial or session was, and each measure there; NaN where the data do not say.
-Measured = tuple[tuple[NDArray[Any], ...], dict[str, NDArray[Any]]]
+_KEYS = ["group", "measure", *PLACE]
 
 
-def curves(fitted: Fitted, seed: int) -> pl.DataFrame:
+@dataclass(frozen=True)
+class Curves:
+    table: pl.DataFrame
+    agrees: bool
+    verdict: str
+
+
+def curves(fitted: Fitted, seed: int) -> Curves:
     """The band is where the mean of as many simulated subjects as there were real ones falls 95 times in 100."""
     protocol, subjects = fitted.candidate.protocol, len(fitted.evidence.courses)
-    copies = max(1, min(SIMULATED // subjects, STEPS // sum(fit.steps for fit in fitted.fits)))
-    real = _moments(_real(fitted))
-    model = _moments(
-        (_group(fitted, course), _simulated(protocol, tables, real))
-        for unit in range(len(fitted.units))
-        for course, tables in fitted.simulate(unit, copies, seed + unit)
-    )
-    count, mean = pl.col("count"), pl.col("mean_simulated")
+    copies = min(SIMULATED // subjects, STEPS // sum(fit.steps for fit in fitted.fits))
+    copies, measures = max(copies, -(-_FEWEST_SIMULATED // subjects)), Measures(protocol, fitted.evidence)
+    real = _moments([_sums(frame) for frame in _real(fitted, measures)])
+    blocks = _blocks(real)
+    sums, by_subject = [], []
+    for unit in fitted.in_order:
+        for course, tables in fitted.simulate(unit, copies, seed):
+            frame = measures.simulated(tables).with_columns(group=pl.lit(fitted.group_of(course)))
+            sums.append(_sums(frame))
+            by_subject.append(_by_subject(frame.join(blocks, PLACE)))
+    model = _moments(sums)
+    expected = model.select(*_KEYS, fitted="mean").join(blocks, PLACE)
+    animals = [
+        _by_subject(
+            frame.join(expected, _KEYS), pl.mean("fitted"), first=pl.min("number"), last=pl.max("number")
+        )
+        for frame in _real(fitted, measures)
+    ]
+    unit_name = "trial" if measures.per_trial else "session"
+    verdict = agreement(protocol, pl.concat(animals), pl.concat(by_subject), unit_name)
+    return Curves(_table(fitted, measures, real, model), *verdict)
+
+
+def _table(fitted: Fitted, measures: Measures, real: pl.DataFrame, model: pl.DataFrame) -> pl.DataFrame:
+    protocol, count, mean = fitted.candidate.protocol, pl.col("count"), pl.col("mean_simulated")
     reach = DEPTH * (pl.col("variance_simulated") / count).sqrt()
     highest = pl.when(pl.col("measure").is_in(protocol.outcomes)).then(1.0).otherwise(np.inf)
     numbers = {
@@ -49,107 +61,50 @@ def curves(fitted: Fitted, seed: int) -> pl.DataFrame:
         "fitted_lower": (mean - reach).clip(0),
         "fitted_upper": (mean + reach).clip(upper_bound=highest),
     }
+    by_cell = sorted(fitted.evidence.courses, key=lambda course: (course.cell.group, fitted.group_of(course)))
+    groups = list(dict.fromkeys(fitted.group_of(course) for course in by_cell))
     return (
-        real.join(model, _KEYS, "left", suffix="_simulated", maintain_order="left")
-        .sort(_PLACE, maintain_order=True)
+        real.join(model, _KEYS, "left", suffix="_simulated")
+        .sort(*PLACE, pl.col("group").cast(pl.Enum(groups)), pl.col("measure").cast(pl.Enum(measures.names)))
         .select(
             "group",
             "measure",
             pl.col("phase").replace_strict(dict(enumerate(phase.name for phase in protocol.phases))),
             pl.col("session", "trial").replace(-1, None),
-            order=pl.struct(_PLACE).rle_id() + 1,
+            order=pl.struct(PLACE).rle_id() + 1,
             subjects=count,
             **{name: column.round(6) for name, column in numbers.items()},
         )
     )
 
 
-def _moments(frames: Iterable[tuple[str, pl.DataFrame]]) -> pl.DataFrame:
-    """Each measure's count, mean and variance at each place in each group. Only sums are kept on the way."""
-    value, sums = pl.col("value"), []
-    for group, frame in frames:
-        long = frame.unpivot(index=_PLACE, variable_name="measure").filter(value.is_not_nan())
-        summed = long.group_by("measure", *_PLACE, maintain_order=True).agg(
-            count=pl.len(), sum=value.sum(), squares=(value * value).sum()
-        )
-        sums.append(summed.with_columns(pl.col("measure").str.strip_prefix(_MEASURE), group=pl.lit(group)))
+def _sums(frame: pl.DataFrame) -> pl.DataFrame:
+    value = pl.col("value")
+    return frame.group_by(_KEYS).agg(count=pl.len(), sum=value.sum(), squares=(value * value).sum())
+
+
+def _moments(sums: list[pl.DataFrame]) -> pl.DataFrame:
+    """Each measure's count, mean and variance at each place in each group."""
     mean = pl.sum("sum") / pl.sum("count")
-    return (
-        pl.concat(sums)
-        .group_by(_KEYS, maintain_order=True)
-        .agg(pl.sum("count"), mean=mean, variance=(pl.sum("squares") / pl.sum("count") - mean**2).clip(0))
-    )
+    variance = (pl.sum("squares") / pl.sum("count") - mean**2).clip(0)
+    return pl.concat(sums).group_by(_KEYS).agg(pl.sum("count"), mean=mean, variance=variance)
 
 
-def _group(fitted: Fitted, course: Course) -> str:
-    factors = [factor.name for factor in fitted.candidate.protocol.factors]
-    names = dict.fromkeys([*factors, *(name for name in fitted.by if name != "subject")])
-    return ", ".join(course.labels[name] for name in names if name in course.labels) or "all"
+def _blocks(real: pl.DataFrame) -> pl.DataFrame:
+    """Each place's number through its phase, and its block."""
+    number = pl.int_range(1, pl.len() + 1).over("phase")
+    block = pl.sum_horizontal(number > end * pl.len().over("phase") for end in BLOCK_ENDS)
+    return real.select(PLACE).unique().sort(PLACE).with_columns(number=number, block=block)
 
 
-def _real(fitted: Fitted) -> Iterator[tuple[str, pl.DataFrame]]:
-    protocol, groups = fitted.candidate.protocol, defaultdict(list)
-    for course in fitted.evidence.courses:
-        groups[_group(fitted, course)].append(course)
-    for group, courses in groups.items():
-        for first in range(0, len(courses), _AT_ONCE):
-            yield (
-                group,
-                pl.concat(_observed(protocol, course) for course in courses[first : first + _AT_ONCE]),
-            )
+def _by_subject(frame: pl.DataFrame, *more: pl.Expr, **named: pl.Expr) -> pl.DataFrame:
+    return frame.group_by("subject", *BLOCK_KEYS).agg(*more, mean=pl.mean("value"), count=pl.len(), **named)
 
 
-def _observed(protocol: Protocol, course: Course) -> pl.DataFrame:
-    """A row for each trial, or for each session in a record that has no trials."""
-    place, measures = _of_trials(protocol, course) if course.tape is None else _of_tape(protocol, course.tape)
-    if len(protocol.outcomes) == 2:
-        measures.pop(protocol.outcomes[1], None)  # it is the first one upside down
-    columns = {name: np.asarray(column, np.int64) for name, column in zip(_PLACE, place, strict=True)}
-    return pl.DataFrame(columns | {_MEASURE + name: np.asarray(own, float) for name, own in measures.items()})
-
-
-def _of_trials(protocol: Protocol, course: Course) -> Measured:
-    seen, measures = course.observed, {}
-    for outcome in protocol.outcomes:
-        bit = outcome_bit(protocol.outcomes, outcome)
-        # Bit 0 is for unscored, which a row that rules out the other outcomes leaves open.
-        measures[outcome] = np.select(
-            [seen["outcomes"] & bit == 0, seen["outcomes"] & ~1 == bit], [0, 1], np.nan
-        )
-    seconds = np.ceil(seen["latency"] - SLACK) * step_of(protocol, course.cell)
-    measures["latency"] = np.where(seen["latency"] < 0, np.nan, seconds)
-    counts = zip(compile_protocol(protocol).tallies, course.counts.T, strict=True)
-    measures |= {name: np.where(column < 0, np.nan, column) for name, column in counts}
-    return (seen["phase"], seen["session"], np.maximum(seen["trial"], seen["phase_trial"])), measures
-
-
-def _of_tape(protocol: Protocol, tape: Array) -> Measured:
-    phases = np.array([protocol.phases.index(stage.phase) for stage in protocol.stages])[tape["stage"]]
-    kind, code = tape["kind"], tape["code"]
-    if protocol.outcomes and (ends := kind == events.TRIAL_END).any():
-        ended = np.cumsum(ends)
-        trials = ended - np.maximum.accumulate(np.where(kind == events.SESSION, ended, 0))
-        measures = {name: code[ends] == number for number, name in enumerate(protocol.outcomes)}
-    else:
-        ends, trials, measures = kind == events.SESSION_END, np.full(len(tape), -1), {}
-        for number, name in enumerate(protocol.responses):
-            made = np.cumsum((kind == events.RESPONSE) & (code == number))
-            measures[name] = np.diff(made[ends], prepend=0)
-    return (phases[ends], tape["session"][ends], trials[ends]), measures
-
-
-def _simulated(protocol: Protocol, tables: Tables, real: pl.DataFrame) -> pl.DataFrame:
-    """The measures that the real data have, numbered as they are."""
-    per_trial = bool((real["trial"] >= 0).any())
-    phase = pl.col("phase").to_physical().cast(pl.Int64)
-    through = phase.is_in(real.filter(pl.col("session") < 0)["phase"].unique().to_list())
-    trial = pl.when(through).then("phase_trial").otherwise("trial") if per_trial else pl.lit(-1)
-    return (tables.trials if per_trial else tables.sessions).select(
-        phase,
-        pl.when(through).then(-1).otherwise("session").cast(pl.Int64).alias("session"),
-        trial.cast(pl.Int64).alias("trial"),
-        *(
-            measure_column(protocol, name, per_trial).alias(_MEASURE + name)
-            for name in real["measure"].unique()
-        ),
-    )
+def _real(fitted: Fitted, measures: Measures) -> Iterator[pl.DataFrame]:
+    courses = sorted(fitted.evidence.courses, key=lambda course: course.key)
+    for first in range(0, len(courses), _AT_ONCE):
+        some = courses[first : first + _AT_ONCE]
+        groups = pl.Series([fitted.group_of(course) for course in some])
+        frame = measures.observed(some)
+        yield frame.with_columns(group=groups.gather(frame["subject"]))

@@ -2,8 +2,9 @@
 
 import math
 import os
+from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,14 +18,16 @@ from avoidlang.analysis.fitting.courses import Evidence, step_of
 from avoidlang.analysis.fitting.data.files import open_data
 from avoidlang.analysis.fitting.data.read import Reading
 from avoidlang.analysis.fitting.errors import FitError
-from avoidlang.analysis.fitting.evidence import explain, read_evidence
+from avoidlang.analysis.fitting.evidence import read_evidence
 from avoidlang.analysis.fitting.fitted import Fitted, split
 from avoidlang.analysis.fitting.likelihood import Impossible
+from avoidlang.analysis.fitting.refusals import explain
 from avoidlang.analysis.fitting.stored import write_fit
 from avoidlang.analysis.fitting.units import Effort, fit_units
 from avoidlang.engine.fitting.records import NO_PROBABILITY
-from avoidlang.protocol.loading import Overrides, load
+from avoidlang.protocol.loading import Overrides, with_design
 from avoidlang.protocol.model import Protocol
+from avoidlang.results.manifest import load_any
 
 _PARTICLES, _MOST_REPEATS = (8, 20_000), 10_000
 
@@ -58,7 +61,13 @@ class Fit:
 
     @property
     def rival_cautions(self) -> list[str]:
-        return [f"{own.candidate.label}: {caution}" for own in self.rivals for caution in own.cautions]
+        shared = self.fitted.evidence.cautions
+        return [
+            f"{own.candidate.label}: {caution}"
+            for own, checked in zip(self.rivals, self._curves[1:], strict=True)
+            for caution in [checked.verdict] * (not checked.agrees) + own.cautions
+            if caution not in shared
+        ]
 
     @property
     def description(self) -> str:
@@ -84,12 +93,22 @@ class Fit:
 
     @property
     def cautions(self) -> list[str]:
-        return self.fitted.cautions
+        return [self.agreement] * (not self.agrees) + self.fitted.cautions
+
+    @property
+    def agrees(self) -> bool:
+        """Whether subjects simulated at the estimates behave like the animals."""
+        return self._curves[0].agrees
+
+    @property
+    def agreement(self) -> str:
+        return self._curves[0].verdict
 
     @property
     def notes(self) -> list[str]:
         """How the data and the options were read."""
-        return [*self.fitted.evidence.notes, *self.fitted.candidate.notes]
+        learners = (note for own in (self.fitted, *self.rivals) for note in own.candidate.notes)
+        return [*self.fitted.evidence.notes, *dict.fromkeys(learners)]
 
     @property
     def comparison(self) -> pl.DataFrame:
@@ -117,12 +136,14 @@ class Fit:
         return pl.concat(frames) if frames else pl.DataFrame()
 
     @cached_property
+    def _curves(self) -> "list[curves.Curves]":
+        return [curves.curves(own, self.effort.seed) for own in (self.fitted, *self.rivals)]
+
+    @property
     def curves(self) -> pl.DataFrame:
         return pl.concat(
-            curves.curves(own, self.effort.seed).select(
-                pl.lit(own.candidate.label).alias("learner"), pl.all()
-            )
-            for own in (self.fitted, *self.rivals)
+            checked.table.select(pl.lit(own.candidate.label).alias("learner"), pl.all())
+            for own, checked in zip((self.fitted, *self.rivals), self._curves, strict=True)
         )
 
     @cached_property
@@ -154,6 +175,8 @@ def fit(
     blank: str | None = None,
     sheet: str | None = None,
     phase: str | None = None,
+    absent: str | None = None,
+    ignore: Names = (),
     recover: int | None = None,
     particles: int | None = None,
     seed: int | None = None,
@@ -168,14 +191,16 @@ def fit(
     require_count("particles", particles, *_PARTICLES)
     require_count("recover", recover, 0, _MOST_REPEATS)
     require_count("jobs", jobs)
-    loaded = load(protocol, seed=seed, set=set)
+    loaded = load_any(protocol, with_design(set, None, seed))
     first = candidate(loaded, [name for text in listed(free) for name in text.split(",") if name.strip()])
-    others = [rival(first, text) for text in listed(against)]
+    others = _labelled_apart(first, [rival(first, text) for text in listed(against)])
     effort, sheets = Effort(loaded.seed, particles, jobs, cluster, progress), open_data(data)
-    evidence, reading = read_evidence(
-        first, sheets, Reading(columns or {}, cells, recode or {}, sheet, phase, blank)
-    )
-    contenders = [(first, evidence), *((other, read_evidence(other, sheets, reading)[0]) for other in others)]
+    reading = Reading(columns or {}, cells, recode or {}, sheet, phase, blank, absent, tuple(listed(ignore)))
+    evidence, reading = read_evidence(first, sheets, reading, jobs)
+    contenders = [(first, evidence)]
+    contenders += [
+        (other, read_evidence(other, sheets, reading, jobs, evidence.set_aside)[0]) for other in others
+    ]
     for other, own in contenders[1:]:
         _require_same_data(first, evidence, other, own)
     found, ruled_out = [], []
@@ -184,7 +209,7 @@ def fit(
         try:
             fits = fit_units(contender, list(units.values()), effort, f"Fitting {contender.label}")
         except Impossible as error:
-            problem = explain(contender, own, error)
+            problem = explain(contender, own.sheet, error.failure)
             if contender is first or error.failure.why != NO_PROBABILITY:
                 raise problem from None
             ruled_out.append(f"{contender.label} is ruled out: it gives row {problem.row} no chance at all.")
@@ -199,16 +224,33 @@ def fit(
     )
 
 
+def _labelled_apart(first: Candidate, others: list[Candidate]) -> list[Candidate]:
+    labels, found = Counter([first.label]), []
+    for other in others:
+        labels[other.label] += 1
+        count = labels[other.label]
+        found.append(replace(other, label=f"{other.label} ({count})") if count > 1 else other)
+    return found
+
+
 def _require_same_data(first: Candidate, ours: Evidence, other: Candidate, theirs: Evidence) -> None:
     """Likelihoods can be compared only if they are of the same facts, timed to the same step."""
     timed = not ours.roles.isdisjoint(["latency", "duration", "event"])
     steps = [step_of(own.protocol, own.protocol.cells[0]) for own in (first, other)]
-    if len(ours.roles) != len(theirs.roles) or (timed and not math.isclose(*steps)):
+    if (
+        ours.columns != theirs.columns
+        or _sizes(ours) != _sizes(theirs)
+        or (timed and not math.isclose(*steps))
+    ):
         raise FitError(
             f"{other.label} reads other columns of the data than {first.label}, or times them to another step, "
             "so their likelihoods cannot be compared",
             "Give the protocols the same step, outcomes and counts, or fit a file of outcomes alone.",
         )
+
+
+def _sizes(evidence: Evidence) -> dict[str, int]:
+    return {course.name: course.choices for course in evidence.courses}
 
 
 def _estimates(fitted: Fitted) -> pl.DataFrame:

@@ -4,17 +4,21 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from avoidlang.analysis.fitting.candidates import Candidate
+from avoidlang.analysis.fitting.candidates import Candidate, fixed
 from avoidlang.analysis.fitting.courses import Evidence
 from avoidlang.analysis.fitting.data.cells import match_name
 from avoidlang.analysis.fitting.errors import FitError
 from avoidlang.analysis.fitting.estimation.estimate import information_criteria
 from avoidlang.analysis.fitting.units import UnitFit
 from avoidlang.engine.fitting.course import Course
+from avoidlang.engine.native.intrinsics import address_of
 from avoidlang.engine.simulation import Simulation
+from avoidlang.engine.workspace import Array, Workspace
+from avoidlang.protocol.model import Cell
 from avoidlang.results.tables import Tables, tabulate
 from avoidlang.syntax.diagnostics import suggest
 
@@ -61,11 +65,11 @@ class Fitted:
 
     @property
     def log_likelihood(self) -> float:
-        return sum(fit.estimate.log_likelihood for fit in self.fits)
+        return math.fsum(fit.estimate.log_likelihood for fit in self.fits)
 
     @property
     def log_likelihood_se(self) -> float:
-        return math.hypot(*(fit.estimate.log_likelihood_se for fit in self.fits))
+        return math.hypot(*sorted(fit.estimate.log_likelihood_se for fit in self.fits))
 
     @property
     def observations(self) -> int:
@@ -87,7 +91,7 @@ class Fitted:
     @property
     def cautions(self) -> list[str]:
         """Plain statements of what the data leave open."""
-        found = []
+        found = list(self.evidence.cautions)
         open_for = Counter(i.name for fit in self.fits for i in fit.estimate.intervals if i.caution)
         if len(self.fits) > _MOST_NAMED:
             found += [
@@ -107,15 +111,46 @@ class Fitted:
             )
         return found
 
+    @property
+    def in_order(self) -> list[int]:
+        """The units' numbers, by their data and not by their names."""
+        units = list(self.units.values())
+        return sorted(range(len(units)), key=lambda unit: _key(units[unit]))
+
     def simulate(self, unit: int, copies: int, seed: int, detail: int = 0) -> Iterator[tuple[Course, Tables]]:
-        """Subjects like a unit's, at its estimates, so many for each. A batch comes with a real one of its cell."""
-        extra = self.candidate.bindings(self.fits[unit].estimate.values)
-        simulation = Simulation(self.candidate.protocol, extra, seed, subjects=2**20, detail=detail)
-        courses = list(self.units.values())[unit]
-        for cell, count in Counter(course.cell for course in courses).items():
-            like = next(course for course in courses if course.cell == cell)
-            positions = np.arange(count * copies) * simulation.protocol.turns + cell.turn
-            for batch in np.array_split(
-                positions, min(len(positions), len(positions) * like.choices // _BATCH + 1)
-            ):
-                yield like, tabulate(simulation, [simulation.run_cell(cell, batch, detail)])
+        """Subjects like a unit's, at its estimates, so many for each. A batch comes with a real one that it is like."""
+        courses = sorted(list(self.units.values())[unit], key=lambda course: course.key)
+        extra, seed = self.candidate.bindings(self.fits[unit].estimate.values), seed + _key(courses)
+        alike: dict[object, list[Course]] = defaultdict(list)
+        for course in courses:
+            attended = None if course.attended is None else course.attended.tobytes()
+            alike[course.cell, attended, *course.drawn.values(), self.group_of(course)].append(course)
+        first = 0
+        for like, *others in alike.values():
+            drawn = {path: fixed(path, value) for path, value in like.drawn.items()}
+            simulation = _Replica(self.candidate.protocol, extra | drawn, seed, subjects=2**20, detail=detail)
+            simulation.attended, count = like.attended, (1 + len(others)) * copies
+            positions = np.arange(first, first + count) * simulation.protocol.turns + like.cell.turn
+            first += count
+            for batch in np.array_split(positions, min(count, count * like.choices // _BATCH + 1)):
+                yield like, tabulate(simulation, [simulation.run_cell(like.cell, batch, detail)])
+
+    def group_of(self, course: Course) -> str:
+        factors = [factor.name for factor in self.candidate.protocol.factors]
+        names = dict.fromkeys([*factors, *(name for name in self.by if name != "subject")])
+        return ", ".join(course.labels[name] for name in names if name in course.labels) or "all"
+
+
+def _key(courses: Sequence[Course]) -> int:
+    return sum(course.key for course in courses) % 2**62
+
+
+class _Replica(Simulation):
+    """Its subjects miss the sessions and trials that a real one missed."""
+
+    attended: Array | None = None
+
+    def workspace(self, cell: Cell, *more: Any) -> Workspace:
+        space = super().workspace(cell, *more)
+        space.w["attended"] = 0 if self.attended is None else address_of(self.attended)
+        return space

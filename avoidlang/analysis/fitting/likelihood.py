@@ -2,23 +2,22 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from avoidlang.analysis.arrays import Floats, Ints
+from avoidlang.analysis.arrays import Floats
 from avoidlang.analysis.fitting.candidates import Candidate, fixed
 from avoidlang.analysis.fitting.estimation.space import Space
 from avoidlang.compiler.program import compile_protocol
 from avoidlang.engine.fitting.course import Course
-from avoidlang.engine.fitting.tracker import Failure, Tracker
+from avoidlang.engine.fitting.tracker import Failure, Tracker, distinct_keys
 from avoidlang.engine.numbers import Numbers, bind
 from avoidlang.protocol.model import Cell
 from avoidlang.syntax.diagnostics import InputError
-
-T = TypeVar("T")
 
 FEWEST_PARTICLES, PILOT_PARTICLES, MOST_PARTICLES = 4, 16, 2000
 WORK = 3_000_000  # steps of all the particles in one pass, beyond which more are used only if asked for
@@ -27,19 +26,19 @@ _THREADED_STEPS = 10_000  # in a pass, below which threads cost more than they s
 
 
 class Impossible(Exception):
-    """The protocol cannot give a row, whatever the learner."""
+    """A row that the learner never gave."""
 
-    def __init__(self, failure: Failure, certain: bool) -> None:
-        super().__init__(failure, certain)
-        self.failure, self.certain = failure, certain
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(failure)
+        self.failure = failure
 
 
-def _share_out(courses: Sequence[Course], threads: int) -> list[Ints]:
-    """The courses' numbers, in lots that are each of one cell."""
-    by_cell: dict[Cell, list[int]] = defaultdict(list)
+def share_out(courses: Sequence[Course], threads: int, kinds: Sequence[object] = ()) -> list[list[int]]:
+    """The courses' numbers, in lots that are each of one cell and one kind."""
+    alike: dict[object, list[int]] = defaultdict(list)
     for number, course in enumerate(courses):
-        by_cell[course.cell].append(number)
-    return [share for own in by_cell.values() for share in np.array_split(own, min(threads, len(own)))]
+        alike[course.cell, course.is_fixed, kinds[number] if kinds else None].append(number)
+    return [own[first::threads] for own in alike.values() for first in range(min(threads, len(own)))]
 
 
 def bind_shares(candidate: Candidate, shares: list[list[Course]], values: Floats) -> list[Numbers]:
@@ -58,7 +57,10 @@ def bind_shares(candidate: Candidate, shares: list[list[Course]], values: Floats
 
 
 class Likelihood:
-    """Called with the free settings' values, it gives a term for each subject."""
+    """Called with the free settings' values, it gives a term for each subject.
+
+    Each subject's term is exact or filtered by its own data alone, so it is the same in any company.
+    """
 
     def __init__(
         self,
@@ -68,70 +70,67 @@ class Likelihood:
         pool: Executor | None = None,
         threads: int = 1,
     ) -> None:
-        self.candidate, self.courses, self._pool = candidate, courses, pool
+        self.candidate, self.courses, self._pool, self._threads = candidate, courses, pool, threads
         self.program = compile_protocol(candidate.protocol)
-        self.particles, self.exact = 1, True
+        self.particles, self.steps = 1, _THREADED_STEPS
         self.on_pass: Callable[[], None] = lambda: None
         self._seeds = itertools.count(seed * 2**32 % 2**63)
-        self._shares = _share_out(courses, threads)
         space = Space(candidate.free)
         # A second point well inside the limits, for checks that the first might pass by luck.
         self.start, self.elsewhere = candidate.start, space.values(0.2 + 0.6 * space.start)
-        self.trackers = [
-            Tracker(self.program, numbers, [courses[n] for n in share])
+        self._track(np.array([not course.is_fixed for course in courses]))
+
+    def _track(self, filtered: NDArray[np.bool_]) -> None:
+        self._filtered, keys = filtered, distinct_keys(self.courses)
+        self._shares = share_out(self.courses, self._threads, filtered.tolist())
+        self._trackers = [
+            Tracker(self.program, numbers, [self.courses[n] for n in share], [keys[n] for n in share])
             for share, numbers in zip(self._shares, self._bind(self.start), strict=True)
         ]
-        self.steps = _THREADED_STEPS
-        self.fixed = all(self._each(lambda n: self.trackers[n].survey()))
-        self._require_possible()
-        self.steps = sum(tracker.steps for tracker in self.trackers)
-        if self.fixed:
-            self._each(lambda n: self.trackers[n].write_histories())
 
     def _bind(self, values: Floats) -> list[Numbers]:
         return bind_shares(
             self.candidate, [[self.courses[n] for n in share] for share in self._shares], values
         )
 
-    def _each(self, work: Callable[[int], T]) -> list[T]:
-        numbers = range(len(self.trackers))
-        if self._pool and self.steps * self.particles >= _THREADED_STEPS:
-            return list(self._pool.map(work, numbers))
-        return [work(number) for number in numbers]
-
-    def _require_possible(self) -> None:
-        for tracker, numbers in zip(self.trackers, self._bind(self.start), strict=True):
-            failures, certain = tracker.failures(), tracker.certain
-            if failures and tracker.branched:
-                # The survey tried responses blindly. The learner may find what it did not.
-                tracker.terms(numbers, PILOT_PARTICLES, 0)
-                again = {failure.course.name for failure in tracker.failures()}
-                failures = [failure for failure in failures if failure.course.name in again]
-            if failures:
-                raise Impossible(failures[0], certain)
+    def _by_course(self, parts: Iterable[NDArray[Any]]) -> NDArray[Any]:
+        return np.concatenate(list(parts))[np.argsort(np.concatenate(self._shares))]
 
     def __call__(self, values: Floats) -> Floats:
-        terms, seed = np.full(len(self.courses), -np.inf), next(self._seeds)
+        seed = next(self._seeds)
         try:
             numbers = self._bind(values)
         except InputError:  # the values put something that depends on them out of its range
-            return terms
-        found = self._each(lambda n: self.trackers[n].terms(numbers[n], self.particles, seed))
-        terms[np.concatenate(self._shares)] = np.concatenate(found)
+            return np.full(len(self.courses), -np.inf)
+
+        def terms(n: int) -> Floats:
+            particles = self.particles if self._filtered[self._shares[n][0]] else 1
+            return self._trackers[n].terms(numbers[n], particles, seed)
+
+        each = self._pool.map if self._pool and self.steps * self.particles >= _THREADED_STEPS else map
+        found = self._by_course(each(terms, range(len(self._trackers))))
         self.on_pass()
-        return terms
+        return found
+
+    @property
+    def exact(self) -> bool:
+        return not self._filtered.any()
 
     def choose_particles(self, particles: int | None) -> None:
         """One particle is exact if the history is fixed and the learner's own chance makes no difference."""
-        self.exact = self.fixed and all(
-            np.allclose(self(v), self(v), 0, 1e-9) for v in (self.start, self.elsewhere)
-        )
-        self.steps = max(self.steps, sum(tracker.steps for tracker in self.trackers), 1)
-        if self.exact:
-            return
-        self.particles = particles or PILOT_PARTICLES
-        if not particles:
-            repeats = np.array([self(self.start) for _ in range(3 if len(self.courses) > 8 else 10)])
+        self.particles, filtered = FEWEST_PARTICLES, self._filtered.copy()
+        lived = np.ones(len(self.courses), np.int64)
+        for values in (self.start, self.elsewhere):
+            filtered |= ~np.isclose(self(values), self(values), 0, 1e-9)
+            lived = np.maximum(lived, self._by_course(tracker.steps for tracker in self._trackers))
+        if (filtered != self._filtered).any():
+            self._track(filtered)
+        self.steps = int(lived.sum() if self.exact else lived[filtered].sum())
+        self.particles = 1 if self.exact else particles or PILOT_PARTICLES
+        if not (self.exact or particles):
+            repeats = np.array([self(self.start) for _ in range(3 if filtered.sum() > 8 else 10)])[
+                :, filtered
+            ]
             variance = repeats.var(axis=0, ddof=1).sum() if np.isfinite(repeats).all() else np.inf
             self.particles = self.particles_for(variance)
 
@@ -145,10 +144,17 @@ class Likelihood:
     def method(self) -> str:
         if self.exact:
             return "exact likelihood: the data fix each subject's history"
-        hidden = "which other action each subject took" if self.fixed else "responses and intervals"
-        return f"particle filter with {self.particles} particles, since the data leave {hidden} unrecorded"
+        if not all(course.is_fixed for course in self.courses):
+            hidden = "responses and intervals"
+        elif any(course.tape is not None and (course.tape["away"] != 0).any() for course in self.courses):
+            hidden = "responses away from the apparatus"
+        else:
+            hidden = "which other action each subject took"
+        whose = "" if self._filtered.all() else f" for {self._filtered.sum()} of {len(self.courses)} subjects"
+        return f"particle filter with {self.particles} particles, since the data leave {hidden} unrecorded{whose}"
 
     def first_failure(self) -> Failure | None:
         """What the learner cannot do at its starting values. A fault in the run is raised."""
         self(self.start)
-        return next((failure for tracker in self.trackers for failure in tracker.failures()), None)
+        failures = [failure for tracker in self._trackers for failure in tracker.failures() if failure]
+        return min(failures, key=lambda failure: failure.course.lines[failure.place], default=None)

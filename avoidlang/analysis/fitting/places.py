@@ -32,30 +32,48 @@ def _plan(protocol: Protocol, cell: Cell) -> _Plan:
     return _Plan([phase.name for phase in protocol.phases], sessions, trials)
 
 
-def locate(sheet: Sheet, protocol: Protocol, cell: Cell, trials: pl.DataFrame) -> pl.DataFrame:
+def from_one(trials: pl.DataFrame) -> pl.DataFrame:
+    """A column of numbers that has a 0 anywhere counts from 0."""
+    numbers = pl.col("session", "trial", "phase_trial")
+    return trials.with_columns(numbers + numbers.min().eq_missing(0))
+
+
+def locate(
+    sheet: Sheet, protocol: Protocol, cell: Cell, trials: pl.DataFrame, notes: list[str]
+) -> pl.DataFrame:
     """One cell's trials, placed by the protocol's own numbers.
 
-    Each has a phase, a session and a trial in that, or else a phase and a `phase_trial`. The rest is -1.
+    Each has a phase, and either a session and a trial in that, or a `phase_trial` and perhaps a session.
+    The rest is -1.
     """
-    plan, numbers = _plan(protocol, cell), pl.col("session", "trial", "phase_trial")
-    from_zero = (numbers.min().over("subject").eq_missing(0)).all()
-    trials = trials.with_columns(numbers + from_zero)
+    plan = _plan(protocol, cell)
     trials = trials.with_columns(phase=_phases(sheet, plan, trials).astype(np.int32))
     recorded, phase = trials["phase"].unique().to_list(), pl.col("phase")
-    counting_on, before = [], {}
+    counting_on, sessionless, trials_before, sessions_before = [], [], {}, {}
     for (number,), rows in trials.select("subject", *PLACE).group_by("phase"):
-        if rows["session"][0] is None or rows["trial"][0] is None or _counts_on(rows):
+        has_days = rows["session"][0] is not None
+        trials_before[number] = sessions_before[number] = 0
+        if not has_days or rows["trial"][0] is None or _counts_on(rows):
             counting_on.append(number)
-            before[number] = _before(
-                rows["phase_trial"].fill_null(rows["trial"]), plan.trials, number, recorded
-            )
+            through_phase = rows["phase_trial"].fill_null(rows["trial"])
+            trials_before[number] = _before(through_phase, plan.trials, number, recorded)
+        if has_days and (number not in counting_on or plan.sessions[number] > 1):
+            sessions_before[number] = _before(rows["session"], plan.sessions, number, recorded)
         else:
-            before[number] = _before(rows["session"], plan.sessions, number, recorded)
-    through, earlier = pl.when(phase.is_in(counting_on)), phase.replace_strict(before, return_dtype=pl.Int32)
+            sessionless.append(number)
+            if has_days and rows["session"].n_unique() > 1:
+                notes.append(
+                    f"Not fitted: the days of phase `{plan.names[number]}`, which the protocol runs as one session."
+                )
+    through = pl.when(phase.is_in(counting_on))
+    session = pl.col("session") - phase.replace_strict(sessions_before, return_dtype=pl.Int32)
+    phase_trial = pl.coalesce("phase_trial", "trial") - phase.replace_strict(
+        trials_before, return_dtype=pl.Int32
+    )
     return trials.with_columns(
-        session=through.then(-1).otherwise(pl.col("session") - earlier),
+        session=pl.when(phase.is_in(sessionless)).then(-1).otherwise(session),
         trial=through.then(-1).otherwise("trial"),
-        phase_trial=through.then(pl.coalesce("phase_trial", "trial") - earlier).otherwise(-1),
+        phase_trial=through.then(phase_trial).otherwise(-1),
     )
 
 

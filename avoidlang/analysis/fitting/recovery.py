@@ -29,7 +29,7 @@ def usual_repeats(fitted: Fitted) -> int:
 def recovery(fitted: Fitted, repeats: int, effort: Effort) -> pl.DataFrame:
     """A row for each setting of each unit in each repeat."""
     tasks = [(repeat, unit) for repeat in range(1, repeats + 1) for unit in range(len(fitted.fits))]
-    units = [_pretend(fitted, unit, effort.seed + 2**20 + n) for n, (_, unit) in enumerate(tasks)]
+    units = [_pretend(fitted, unit, effort.seed + repeat, effort.jobs) for repeat, unit in tasks]
     fits = fit_units(fitted.candidate, units, effort, "Checking recovery") if units else []
     labels = list(fitted.units)
     rows = [
@@ -57,7 +57,7 @@ def summarise(table: pl.DataFrame) -> list[str]:
     ]
 
 
-def _pretend(fitted: Fitted, unit: int, seed: int) -> list[Course]:
+def _pretend(fitted: Fitted, unit: int, seed: int, jobs: int | None = None) -> list[Course]:
     """As many subjects as the unit has, with just the columns and trials that its data have."""
     taped = "event" in fitted.evidence.roles
     simulated = join(
@@ -68,12 +68,19 @@ def _pretend(fitted: Fitted, unit: int, seed: int) -> list[Course]:
         if taped
         else _as_recorded(fitted, _run_by(list(fitted.units.values())[unit], simulated.trials))
     )
-    return read_evidence(fitted.candidate, open_data(frame), Reading(blank="unscored"))[0].courses
+    like = fitted.evidence.courses[0]
+    absent = "skipped" if like.attended is not None else "unrecorded"
+    reading = Reading(absent=absent, blank=None if taped else "unscored")
+    return read_evidence(fitted.candidate, open_data(frame), reading, jobs, fitted.evidence.set_aside)[
+        0
+    ].courses
 
 
 def _run_by(real: list[Course], trials: pl.DataFrame) -> pl.DataFrame:
     """The trials that some real subject has, whether its phase was numbered by session or straight through."""
-    seen = pl.DataFrame({name: np.concatenate([course.observed[name] for course in real]) for name in PLACE})
+    seen = pl.DataFrame(
+        {name: np.concatenate([c.observed[name][c.measured] for c in real]) for name in PLACE}
+    )
     places = trials.select(pl.col(PLACE).to_physical().cast(pl.Int64))
     by_session, through = (
         places.select(pl.struct(names).is_in(seen.select(names).to_struct().unique().implode())).to_series()

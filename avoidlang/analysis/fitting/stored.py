@@ -19,6 +19,8 @@ _FACTS: dict[str, Any] = {
     "description": "",
     "method": "",
     "cautions": [],
+    "agrees": True,
+    "agreement": "",
     "notes": [],
     "ruled_out": [],
     "rival_cautions": [],
@@ -42,6 +44,8 @@ class StoredFit(Stored):
     description: str
     method: str
     cautions: list[str]
+    agrees: bool
+    agreement: str
     notes: list[str]
     ruled_out: list[str]
     rival_cautions: list[str]

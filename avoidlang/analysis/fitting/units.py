@@ -42,7 +42,9 @@ class UnitFit:
 def open_likelihood(candidate: Candidate, courses: Sequence[Course], effort: Effort) -> Iterator[Likelihood]:
     threads = effort.jobs or cores()
     with ThreadPoolExecutor(threads) as pool:
-        likelihood = Likelihood(candidate, courses, effort.seed, pool, threads)
+        likelihood = Likelihood(
+            candidate, sorted(courses, key=lambda course: course.key), effort.seed, pool, threads
+        )
         likelihood.choose_particles(effort.particles)
         yield likelihood
 
@@ -70,7 +72,7 @@ def fit_unit(candidate: Candidate, effort: Effort, task: str, courses: Sequence[
                 found = estimate(likelihood, candidate.free, noisy=True, seed=effort.seed)
         if found is None:
             if failure := likelihood.first_failure():
-                raise Impossible(failure, certain=False)
+                raise Impossible(failure)
             raise FitError(
                 "the data are possible at too few values to fit",
                 "Narrow the limits, as in `--free NAME=0.1..2`.",

@@ -16,11 +16,14 @@ _TASK = "Measuring variation"
 
 
 def variation(fitted: Fitted, effort: Effort) -> pl.DataFrame:
-    """A row for each setting in each group that has enough subjects. `draw` is a value for `--set`."""
+    """A row for each setting in each group that has enough subjects. `draw` is a value for `--set`.
+
+    A row is empty where the data do not fix the spread.
+    """
     candidate = fitted.candidate
     by, groups = split(candidate, fitted.evidence, [name for name in fitted.by if name != "subject"])
     fits = dict(zip(fitted.units, fitted.fits, strict=True)) if by == fitted.by else {}
-    rows = []
+    rows: list[tuple[object, ...]] = []
     for labels, courses in groups.items():
         if len(courses) < ENOUGH_SUBJECTS:
             continue
@@ -31,7 +34,19 @@ def variation(fitted: Fitted, effort: Effort) -> pl.DataFrame:
                 likelihood.particles = max(likelihood.particles // 3, 8)
             found = between_subjects(likelihood, Space(candidate.free), pooled.estimate, len(courses))
         for each in found:
+            if not each.is_fixed:
+                rows.append((*labels, each.name, None, None, None))
+                continue
             values = [show(float(f"{value:.4g}"), candidate.type_of(each.name)) for value in each.quantiles]
             draw = f"one_of({', '.join(values)})" if len(set(values)) > 1 else values[0]
             rows.append((*labels, each.name, each.mean, round(each.sd, 12), draw))
     return pl.DataFrame(rows, dict.fromkeys(by, pl.String) | _COLUMNS, orient="row")
+
+
+def open_spreads(table: pl.DataFrame) -> list[str]:
+    """A sentence for each empty row."""
+    return [
+        f"The data do not fix how much {name} varies between subjects{' in ' * bool(labels)}{', '.join(labels)}: "
+        "too many of them fit about as well at a limit, or over a wide range."
+        for *labels, name in table.filter(pl.col("sd").is_null()).drop("mean", "sd", "draw").iter_rows()
+    ]

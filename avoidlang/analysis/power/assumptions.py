@@ -64,6 +64,11 @@ def load_with_fit(
             f"the fit is of the learner {listing(fitted)}, but this protocol uses {listing(protocol.models)}"
         )
         raise mistake(cause, None, "Use the same learner in both: a setting means another thing in another.")
+    for path in table.filter(pl.col("draw").is_null())["parameter"].head(1):
+        cause = f"the data of the fit in `{fit}` do not fix how much `{path}` varies between subjects"
+        raise mistake(
+            cause, None, f'Say what to assume, as in --set "{path}=uniform(LOW, HIGH)", or fit more data.'
+        )
     by = table.columns[: table.columns.index("parameter")]
     drawn = _by_level(protocol, table, by) if by else dict(table["parameter", "draw"].rows())
     return load_any(name, with_design({**set, **drawn}, None, seed))
@@ -80,7 +85,7 @@ def _variation_in(stored: StoredFit) -> pl.DataFrame:
     note_input(path := fit / "variation.csv")
     try:
         table = read_table(path.read_bytes(), bracketed=stored.about["format"] > 1)
-        table = table.drop_nulls(["parameter", "draw"])
+        table = table.drop_nulls("parameter").select(pl.exclude("draw"), "draw")
     except (OSError, pl.exceptions.PolarsError):
         remedy = "Give the folder that `avoidlang fit` wrote."
         raise mistake(f"`{fit}` has no readable variation.csv", None, remedy) from None

@@ -58,6 +58,11 @@ def command(
     phase: Annotated[
         str | None, _reading("phase", "NAME", "The phase of a file that has no such column.")
     ] = None,
+    absent: Annotated[
+        str | None,
+        _reading("absent", "WHY", "What became of trials that the data lack: skipped or unrecorded."),
+    ] = None,
+    ignore: Annotated[Many, _reading("ignore", "HEADER", "Leave this column out of the fit.")] = None,
     folder: options.Out = None,
     seed: options.Seed = None,
     settings: options.Settings = None,
@@ -96,6 +101,8 @@ def command(
             blank=blank,
             sheet=sheet,
             phase=phase,
+            absent=absent,
+            ignore=ignore or (),
             recover=recover,
             particles=particles,
             seed=seed,

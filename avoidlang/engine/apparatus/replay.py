@@ -39,6 +39,8 @@ def play(w: World, into_trial: bool) -> int:
         w.cursor += 1
         if event.kind == events.PRESENT:
             w.taped = event.code & wanted
+            if follows and w.obey and not w.away and event.code != w.taped:
+                w.context = event.code ^ w.taped
         elif event.kind == events.DELIVERY and (wanted >> event.code) & 1:
             deliver(w, event.code, int(event.value))
         elif follows:

@@ -9,7 +9,7 @@ from avoidlang.engine.apparatus.outcomes import cut
 from avoidlang.engine.apparatus.recents import session_totals
 from avoidlang.engine.events import note
 from avoidlang.engine.jit import inline, kernel
-from avoidlang.engine.native.intrinsics import WORD, floats, ints, shorts
+from avoidlang.engine.native.intrinsics import WORD, floats, ints
 from avoidlang.engine.world import FULL, SESSION_COLUMNS, TRIAL_COLUMNS, World, lately_at, window_at
 
 _TRIAL_WIDTH, _SESSION_WIDTH = len(TRIAL_COLUMNS), len(SESSION_COLUMNS)
@@ -102,13 +102,12 @@ def close_trial(w: World) -> None:
 
 @inline
 def _write_trial(w: World) -> None:
-    """Column by column, as the tables want them. A tally can pass 32 bits, so its upper half follows."""
-    row, stride = shorts(w.trial_rows + 4 * w.trial_count), w.trial_room + 1
+    """Column by column, as the tables want them."""
+    row, stride = ints(w.trial_rows + WORD * w.trial_count), w.trial_room + 1
     row[0], row[stride], row[2 * stride] = w.trial, w.phase_trial, w.trial_type
     row[3 * stride], row[4 * stride], row[5 * stride] = w.outcome, w.latency, w.now - w.trial_start
     for column in range(w.n_tallies):
         row[(_TRIAL_WIDTH + column) * stride] = ints(w.registers)[column]
-        row[(_TRIAL_WIDTH + w.n_tallies + column) * stride] = ints(w.registers)[column] >> 32
     w.trial_count += 1
 
 

@@ -6,6 +6,7 @@ from avoidlang.compiler import layout
 from avoidlang.compiler.layout import Item, Phase
 from avoidlang.engine import events, world
 from avoidlang.engine.apparatus import machines
+from avoidlang.engine.apparatus.attendance import misses_rest_of_session, misses_session, misses_trial
 from avoidlang.engine.apparatus.drugs import apply_gains, metabolise, refresh_gains
 from avoidlang.engine.apparatus.generated import run_piece, value
 from avoidlang.engine.apparatus.orders import call_deal
@@ -100,6 +101,9 @@ def _next_phase(w: World) -> None:
 @inline
 def _next_session(w: World) -> None:
     phase = phase_at(w, w.phase)
+    if w.attended and w.session < w.sessions and misses_session(w):
+        w.session += 1
+        return
     stage = find_session(w) if w.taping else -1
     if w.taping != layout.FOLLOWS:
         stage = -1 if w.criterion or w.session == w.sessions else phase.first_stage + _next_level(w, phase)
@@ -217,6 +221,9 @@ def _next_trial(w: World) -> None:
     if w.left == 0 or w.lived >= w.deadline:
         w.doing = world.NEXT_ITEM
         return
+    if w.attended and misses_trial(w):
+        _leave_out_trial(w, item)
+        return
     w.held ^= w.gated
     if w.held:
         return
@@ -228,6 +235,18 @@ def _next_trial(w: World) -> None:
     open_trial(w, trial_type)
     machines.start(w, machine_at(w, 0), trial_type)
     w.doing = world.IN_TRIAL
+
+
+@kernel
+def _leave_out_trial(w: World, item: Item) -> None:
+    if misses_rest_of_session(w):
+        w.doing = world.NEXT_ITEM
+        return
+    # A gap in the numbers. Nothing says which type a shuffled mix would have had there.
+    w.trial, w.phase_trial, w.left = w.trial + 1, w.phase_trial + 1, w.left - 1
+    if item.order == layout.IN_TURN:
+        _next_part(w, item)
+        part_at(w, w.turn).left -= 1
 
 
 @kernel

@@ -68,7 +68,7 @@ def _birth(w: World) -> None:
     for number in range(w.n_windows):
         window_at(w, number).mean = math.nan
     w.doing, w.phase, w.cut = world.NEXT_PHASE, -1, 1
-    w.lived = w.now = w.instant = w.session = w.trial = w.phase_trial = 0
+    w.lived = w.now = w.instant = w.session = w.trial = w.phase_trial = w.next_attended = 0
     w.present = w.drugged = w.delivered = 0
     w.skipped = w.felt = w.carried_felt = w.carried_shown = 0.0
     w.reward_at = w.error_at = w.nowhere

@@ -1,36 +1,36 @@
 """Which responses agree with a trial's data. The machines themselves say: each is tried, and taken back."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from avoidlang.engine.apparatus.step import call_advance
-from avoidlang.engine.chance import mix, roll
+from avoidlang.engine.chance import HIGH_END, counter_before, mix, roll
 from avoidlang.engine.fitting.memory import restore, save
-from avoidlang.engine.fitting.records import SURVEY, Filter, Observed, count_of
+from avoidlang.engine.fitting.records import SURVEY, Filter, Observed, count_of, finding_at
 from avoidlang.engine.jit import inline, kernel
-from avoidlang.engine.native.intrinsics import floats, ints, shorts, words
+from avoidlang.engine.native.intrinsics import floats, ints, words
 from avoidlang.engine.world import TRIAL_COLUMNS, World, machine_at
 
 SLACK = 1e-6  # of a step, for times written in decimals
 _DURATION, _TALLIES = TRIAL_COLUMNS.index("duration"), len(TRIAL_COLUMNS)
+# The last two bits of a seed.
+ALL_LOW, ALL_HIGH, SOME_AT_ENDS = 1, 2, 3
+ENDS = 3
 # The share of the learner's own odds in a proposal, so that no response that agrees is ever ruled out.
 _DEFENCE = 0.03
 
 
 @inline
-def compare_place(w: World, row: Observed) -> int:
-    """Negative if the trial about to open comes before the row's, 0 if it is that one, else positive."""
-    if w.phase != row.phase:
-        return w.phase - row.phase
-    if row.phase_trial >= 0:
-        return w.phase_trial + 1 - row.phase_trial
-    return w.session - row.session if w.session != row.session else w.trial + 1 - row.trial
+def _closed(w: World, column: int) -> int:
+    return ints(w.trial_rows)[column * (w.trial_room + 1)]
 
 
 @inline
-def _closed(w: World, column: int) -> int:
-    return shorts(w.trial_rows)[column * (w.trial_room + 1)]
+def closed_tally(w: World, tally: int) -> int:
+    """Of the trial that has ended."""
+    return _closed(w, _TALLIES + tally)
 
 
 @inline
@@ -50,7 +50,7 @@ def _may_go_on(w: World, f: Filter, row: Observed, duration: int) -> bool:
 
 
 @inline
-def _latency_agrees(w: World, row: Observed, timed_out: bool) -> bool:
+def _latency_agrees(w: World, f: Filter, row: Observed, timed_out: bool) -> bool:
     """A response fell in the step that scored. A time-out is censored: any later latency says the same."""
     if row.latency < 0 or abs(row.latency - w.latency) < SLACK:
         return True
@@ -58,8 +58,10 @@ def _latency_agrees(w: World, row: Observed, timed_out: bool) -> bool:
         return max(1, math.ceil(row.latency - SLACK)) == w.latency
     waited = _duration(w) - (w.latency_start - w.trial_start)
     if row.outcomes >= 0:
-        return row.latency > waited - SLACK
-    return waited + SLACK < row.latency < w.latency
+        # A rig's timer may run a little short, but not so as to hide another outcome that the row allows.
+        sure = row.outcomes & ~1 == 2 << w.outcome
+        return row.latency > waited - (f.tolerance if sure else SLACK)
+    return waited + SLACK < row.latency < w.latency + f.tolerance
 
 
 @kernel
@@ -70,12 +72,12 @@ def agrees(w: World, f: Filter, row: Observed, was_scored: bool, timed_out: bool
     if (w.outcome >= 0 or not w.in_trial) and not was_scored:
         if not (row.outcomes >> (w.outcome + 1)) & 1:
             return False
-        if not (_latency_agrees(w, row, timed_out) if w.outcome >= 0 else row.latency < 0):
+        if not (_latency_agrees(w, f, row, timed_out) if w.outcome >= 0 else row.latency < 0):
             return False
     for tally in range(w.n_tallies):
         wanted = count_of(w, f, tally)
         if wanted >= 0 and (
-            ints(w.registers)[tally] > wanted if w.in_trial else _closed(w, _TALLIES + tally) != wanted
+            ints(w.registers)[tally] > wanted if w.in_trial else closed_tally(w, tally) != wanted
         ):
             return False
     return (
@@ -86,21 +88,42 @@ def agrees(w: World, f: Filter, row: Observed, was_scored: bool, timed_out: bool
 
 
 @kernel
-def has_more_to_say(w: World, f: Filter, row: Observed) -> bool:
-    if row.duration >= 0 or (w.outcome < 0 and (row.outcomes >= 0 or row.latency >= 0)):
-        return True
-    counted = False
+def _counts_or_times(w: World, f: Filter, row: Observed) -> bool:
+    said = row.duration >= 0
     for tally in range(w.n_tallies):
-        counted |= count_of(w, f, tally) >= 0
-    return counted
+        said |= count_of(w, f, tally) >= 0
+    return said
+
+
+@inline
+def measures_anything(w: World, f: Filter, row: Observed) -> bool:
+    return row.outcomes >= 0 or row.latency >= 0 or _counts_or_times(w, f, row)
+
+
+@inline
+def has_more_to_say(w: World, f: Filter, row: Observed) -> bool:
+    return measures_anything(w, f, row) if w.outcome < 0 else _counts_or_times(w, f, row)
+
+
+@inline
+def first_counter(w: World, f: Filter, stream: int) -> Any:
+    """Where a stream starts in this segment.
+
+    A survey asks what can happen, however seldom. So its seeds may send first draws to an end of their range.
+    """
+    counter = mix(np.uint64(f.seed) ^ words(w.stream_keys)[stream])
+    ends = f.seed & ENDS
+    if ends == SOME_AT_ENDS:
+        ends = int(counter >> np.uint64(62)) % 3
+    return counter_before(0.0 if ends == ALL_LOW else HIGH_END) if ends else counter
 
 
 @inline
 def note_chance(w: World, f: Filter) -> None:
     """For a survey, which need not repeat a segment in which the apparatus drew nothing."""
     for stream in range(w.n_streams if f.mode == SURVEY else 0):
-        f.drew |= words(w.streams)[stream] != mix(np.uint64(f.seed) ^ words(w.stream_keys)[stream])
-    f.chancy |= f.drew
+        f.drew |= words(w.streams)[stream] != first_counter(w, f, stream)
+    finding_at(f, f.subject).chancy |= f.drew
 
 
 @inline

@@ -10,11 +10,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avoidlang.compiler.layout import Address, Record
-from avoidlang.engine.fitting.records import Filter
-from avoidlang.engine.jit import kernel
+from avoidlang.engine.jit import Native, kernel
 from avoidlang.engine.native.intrinsics import address_of, copy, ints, octets, row_of
+from avoidlang.engine.workspace import Array, Workspace
 
 SMALL, BLOCK = 2048, 256  # bytes
+# What no subject changes, or none reads back.
+_UNCOPIED = (
+    "states",
+    "phases",
+    "items",
+    "gains",
+    "starts",
+    "code",
+    "tally_of",
+    "stream_keys",
+    "setting_places",
+    "nowhere",
+    "settings",
+)
 
 
 class Watched(Record):
@@ -30,7 +44,7 @@ _watched_at = row_of("watched", Watched)
 
 
 @kernel
-def save(f: Filter, at: int, regions: int) -> None:
+def save(f: Native, at: int, regions: int) -> None:
     """Copy the first so many regions to an address. The apparatus's come before the learner's."""
     table = ints(f.regions)
     for region in range(regions):
@@ -39,7 +53,7 @@ def save(f: Filter, at: int, regions: int) -> None:
 
 
 @kernel
-def restore(f: Filter, at: int, regions: int) -> None:
+def restore(f: Native, at: int, regions: int) -> None:
     table = ints(f.regions)
     for region in range(regions):
         copy(table[2 * region], at, table[2 * region + 1])
@@ -47,7 +61,7 @@ def restore(f: Filter, at: int, regions: int) -> None:
 
 
 @kernel
-def notice_changes(f: Filter) -> None:
+def notice_changes(f: Native) -> None:
     """Flag each block that differs from the mark but is not copied, and say so in `f.grew`."""
     for number in range(f.n_watched):
         array = _watched_at(f, number)
@@ -62,6 +76,13 @@ def notice_changes(f: Filter) -> None:
                     difference |= live[word] ^ marked[word]
                 if difference:
                     octets(array.copied)[block] = f.grew = 1
+
+
+def changing_arrays(space: Workspace) -> list[Array]:
+    """All that the apparatus remembers. Sessions' rows are dropped as they close, so two are ever in use."""
+    constant = [space.arrays[name] for name in _UNCOPIED]
+    changing = [array for array in space.apparatus_state if not any(array is other for other in constant)]
+    return [*changing, space.arrays["session_rows"][:2]]
 
 
 class Tracked:

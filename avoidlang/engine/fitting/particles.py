@@ -12,9 +12,21 @@ from typing import Any
 import numpy as np
 
 from avoidlang.engine.chance import GAMMA, mix, roll
-from avoidlang.engine.fitting.guide import note_chance
+from avoidlang.engine.fitting import guide
 from avoidlang.engine.fitting.memory import notice_changes, restore, save
-from avoidlang.engine.fitting.records import FOUND, READ, SURVEY, TAPE, WRITE, Filter, observed_at
+from avoidlang.engine.fitting.records import (
+    DISAGREES,
+    FOUND,
+    GUIDED,
+    READ,
+    SURVEY,
+    TAPE,
+    TRIAL_TYPE,
+    WRITE,
+    Filter,
+    finding_at,
+    observed_at,
+)
 from avoidlang.engine.fitting.walk import make_walk
 from avoidlang.engine.jit import Native, inline, kernel
 from avoidlang.engine.learners.base import Learner
@@ -31,13 +43,41 @@ def _fresh(f: Filter) -> Any:
 
 
 @inline
-def _reseed(w: World, f: Filter) -> None:
+def _reseed(w: World, f: Filter, tries: int) -> None:
     """Give the apparatus new chance, or that which a survey found to give the row."""
-    seed = np.uint64(observed_at(f, f.segment).seed) if f.mode == READ or f.mode == WRITE else _fresh(f)
-    words(w.keys)[f.subject] = seed
+    if f.mode == READ or f.mode == WRITE:
+        f.seed = observed_at(f, f.segment).seed
+    else:
+        f.seed = int(np.int64(_fresh(f))) & ~guide.ENDS
+    if f.mode == SURVEY and not f.most_waste and f.segment > ints(f.bounds)[f.subject]:
+        f.seed |= tries if tries <= guide.ENDS else guide.SOME_AT_ENDS * (tries % 4 == 0)
+    words(w.keys)[f.subject] = np.uint64(f.seed)
     for stream in range(w.n_streams):
-        words(w.streams)[stream] = mix(seed ^ words(w.stream_keys)[stream])
-    f.seed, f.drew, f.digest = int(np.int64(seed)), 0, 0
+        words(w.streams)[stream] = guide.first_counter(w, f, stream)
+    f.drew = f.digest = f.sensed = 0
+
+
+@kernel
+def _variables_digest(w: World) -> int:
+    digest = np.uint64(0)
+    for variable in range(w.n_variables):
+        digest = mix(digest ^ words(w.variables)[variable])
+    return int(np.int64(digest))
+
+
+@kernel
+def _compare_trials(w: World, f: Filter, first: bool) -> None:
+    """Note what the row's trial presented to this particle and not to the one before, or the other way round."""
+    before, differences = ints(f.tallies), 0
+    for stimulus in range(w.n_stimuli):
+        if (w.valued >> stimulus) & 1:
+            count = guide.closed_tally(w, ints(w.tally_of)[stimulus])
+            differences |= (count != before[stimulus]) << stimulus
+            before[stimulus] = count
+    differences |= f.sensed ^ before[w.n_stimuli] | TRIAL_TYPE * (w.trial_type != before[w.n_stimuli + 1])
+    before[w.n_stimuli], before[w.n_stimuli + 1] = f.sensed, w.trial_type
+    if not first and f.drew and guide.measures_anything(w, f, observed_at(f, f.segment)):
+        finding_at(f, f.subject).unsaid |= differences
 
 
 @kernel
@@ -88,33 +128,48 @@ def make_filter(learner: Learner) -> Callable[..., None]:
         """
         particles, new = f.particles, f.particles - old
         sums, weights = floats(f.weights + WORD * old), floats(f.weights + WORD * new)
-        born, tries, offset, digest = 0, 0, roll(f), 0
-        while born < particles and tries < f.patience and (tries != particles or 2 * born < particles):
+        row, found = observed_at(f, f.segment * (f.mode != TAPE)), finding_at(f, f.subject)
+        born, tries, repeats, offset = 0, 0, 0, roll(f)
+        digest, variables, same_history, same_variables = 0, 0, True, True
+        f.chose = 0
+        while (
+            born < particles and tries + repeats < f.patience and (tries != particles or 2 * born < particles)
+        ):
             parent = 0
             if particles > 1:
                 parent = _ancestor(
                     sums, living, (tries + offset) / particles if tries < particles else roll(f)
                 )
                 restore(f, f.bank + (old + parent) * f.size, f.n_regions)
-            _reseed(w, f)
+            _reseed(w, f, tries)
             weights[born] = walk(w, senses, s, mind, f, _fresh(f))
-            tries, f.tries = tries + 1, f.tries + 1
-            wasteful = f.most_waste and f.tries > f.most_waste * f.births + _GRACE
-            if w.fault or wasteful or (f.hasty and f.branched):
-                f.stopped = 1
-                return 0, tries
-            note_chance(w, f)
-            if weights[born] > -math.inf:
+            lives, f.tries = weights[born] > -math.inf, f.tries + 1
+            if not lives and f.mode == GUIDED and row.determined and f.died_of == DISAGREES:
+                repeats += 1  # chance that the row records is taken as given
+                continue
+            tries += 1
+            guide.note_chance(w, f)
+            if lives:
                 if particles > 1:
                     save(f, f.bank + (new + born) * f.size, f.n_regions)
                 if f.mode == SURVEY:
                     place = (f.segment - ints(f.bounds)[f.subject]) * particles + born
                     ints(f.seeds)[place], ints(f.parents)[place] = f.seed, parent
-                    f.branched |= born > 0 and f.digest != digest
-                    digest = f.digest
-                born, f.births = born + 1, f.births + 1
-            if f.mode == SURVEY and living == 1 and tries == 1 and not (f.branched or f.drew):
+                    same_history &= born == 0 or f.digest + w.lived == digest
+                    same_variables &= born == 0 or _variables_digest(w) == variables
+                    digest, variables = f.digest + w.lived, _variables_digest(w)
+                    _compare_trials(w, f, born == 0)
+                born, f.births, found.lived = born + 1, f.births + 1, w.lived
+            found.branched |= f.chose or not same_history
+            f.stopped = w.fault or (f.most_waste and f.tries > f.most_waste * f.births + _GRACE)
+            if f.stopped or (f.hasty and found.branched):
+                f.why = FOUND
+                return 0, tries
+            if f.mode == SURVEY and living == 1 and tries == 1 and not (found.branched or f.drew):
                 break  # another try would be this one over again
+        if f.mode == SURVEY:
+            row.determined = f.alike and not f.chose and w.n_machines == 1
+            f.alike = same_variables
         return born, tries
 
     @inline
@@ -123,7 +178,7 @@ def make_filter(learner: Learner) -> Callable[..., None]:
         first, end = ints(f.bounds)[f.subject], ints(f.bounds)[f.subject + 1]
         if f.particles > 1:
             save(f, f.bank, f.n_regions)
-        term, living, old = 0.0, 1, 0
+        term, living, old, found, f.alike = 0.0, 1, 0, finding_at(f, f.subject), 1
         floats(f.weights)[0] = 1.0
         for segment in range(first, end):
             f.segment, f.last, f.why = segment, segment == end - 1, FOUND
@@ -131,8 +186,7 @@ def make_filter(learner: Learner) -> Callable[..., None]:
             if f.wary:
                 notice_changes(f)
             if living == 0:
-                ints(f.failed_why)[f.subject] = FOUND if f.stopped else f.why
-                ints(f.failed_at)[f.subject] = w.cursor if f.mode == TAPE else segment
+                found.why, found.failed_at = f.why, w.cursor if f.mode == TAPE else segment
                 return -math.inf
             old = f.particles - old
             weights = floats(f.weights + WORD * old)
@@ -147,8 +201,8 @@ def make_filter(learner: Learner) -> Callable[..., None]:
         for subject in range(w.subjects):
             restore(f, f.blank, f.n_apparatus)
             w.subject, f.subject, f.stream = subject - 1, subject, words(f.keys)[subject]
-            floats(f.terms)[subject] = follow(w, senses, s, mind, f)
-            ints(f.lived)[subject] = w.lived
+            w.attended = ints(f.attended)[subject]
+            finding_at(f, subject).term = follow(w, senses, s, mind, f)
             if f.stopped:
                 break
         notice_changes(f)

@@ -2,25 +2,25 @@
 
 import numpy as np
 
-from avoidlang.compiler.layout import Address, Record
+from avoidlang.compiler.layout import Address, Mask, Record
 from avoidlang.engine.jit import inline
 from avoidlang.engine.native.intrinsics import ints, row_of
-from avoidlang.engine.world import World
+from avoidlang.engine.world import Place, World
 
 
-class Observed(Record):
+class Observed(Place):
     """A row of the data. -1 is what they do not say."""
 
-    phase: int
-    session: int
-    trial: int
-    phase_trial: int
     trial_type: int
     stage: int
     outcomes: int  # a mask, with bit 0 for unscored
     duration: int
     seed: int  # the apparatus's chance, as a survey found it
+    determined: (
+        int  # a survey found that only the apparatus's chance decides whether a particle gives the row
+    )
     latency: float  # in steps, unrounded
+    timed: float  # the duration, unrounded
 
 
 # Where a subject's responses come from:
@@ -31,7 +31,21 @@ class Observed(Record):
 #   TAPE      a record of events, which stands in for the machines too
 GUIDED, SURVEY, WRITE, READ, TAPE = range(5)
 # Why a subject's data were never produced.
-FOUND, NO_SUCH_TRIAL, DISAGREES, NO_PROBABILITY = range(4)
+FOUND, NO_SUCH_TRIAL, ABSENT_TRIAL, UNKNOWN_LEVEL, WRONG_LEVEL, DISAGREES, NO_PROBABILITY = range(7)
+# In `Finding.unsaid`, beside a bit for each stimulus and context.
+TRIAL_TYPE = 1 << 62
+
+
+class Finding(Place):
+    """What a pass found of one subject. The place is that of a trial which its data lack."""
+
+    term: float  # the log-likelihood
+    lived: int
+    why: int  # its data were not produced, and at which segment or event
+    failed_at: int
+    branched: int  # the data leave more than one history
+    chancy: int  # the apparatus drew something
+    unsaid: Mask  # what chance presents in trials whose rows do not say whether it came
 
 
 class Filter(Record):
@@ -39,14 +53,18 @@ class Filter(Record):
     mode: int
     particles: int
     patience: int
-    hasty: int
+    hasty: int  # a survey leaves a subject as soon as it has branched
     most_waste: int
+    sums_absent: int  # trials that the data lack were run
+    tolerance: float  # of a rig's clock, in steps
     observed: Address
     counts: Address
     bounds: Address
     responses: Address
     response_bounds: Address
+    attended: Address  # by subject, as are the next two
     keys: Address
+    findings: Address
 
     # What `hints.py` knows of the machines.
     late_clocks: int
@@ -67,6 +85,7 @@ class Filter(Record):
     seeds: Address
     odds: Address
     pull: Address
+    tallies: Address  # of the last particle that lived
 
     # Blocks that are not copied are watched: at a pass's end or, if it is `wary`, at each segment's.
     watched: Address
@@ -80,27 +99,26 @@ class Filter(Record):
     last: int
     stopped: int
     seed: int
-    why: int
+    why: int  # the most particular reason for which a particle died
+    chose: int  # some particle had more than one response to choose from
+    alike: int  # the particles that it starts from have the same variables
+
+    # The particle in hand.
+    died_of: int
     timed_out: int
     digest: int
     drew: int
+    sensed: Mask  # in the row's trial
 
-    # Whether any choice or chance has been met, and the particles tried and those that lived.
-    branched: int
-    chancy: int
+    # The particles tried, and those that lived.
     tries: int
     births: int
-
-    # By subject: the log-likelihood, the steps lived, and where and why the data were not produced.
-    terms: Address
-    lived: Address
-    failed_at: Address
-    failed_why: Address
 
     stream: np.uint64
 
 
 observed_at = row_of("observed", Observed)
+finding_at = row_of("findings", Finding)
 
 
 @inline

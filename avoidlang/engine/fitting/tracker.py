@@ -1,9 +1,9 @@
 """Some subjects of one cell, with their data, ready to give their log-likelihoods at any numbers."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,13 +12,25 @@ from numpy.typing import NDArray
 from avoidlang.compiler import layout
 from avoidlang.compiler.program import Program
 from avoidlang.engine import jit
-from avoidlang.engine.chance import key_of, mix
+from avoidlang.engine.chance import mix
 from avoidlang.engine.faults import explain_fault
 from avoidlang.engine.fitting import hints
-from avoidlang.engine.fitting.course import Course
-from avoidlang.engine.fitting.memory import Tracked
+from avoidlang.engine.fitting.course import Course, tolerance
+from avoidlang.engine.fitting.memory import Tracked, changing_arrays
 from avoidlang.engine.fitting.particles import make_filter
-from avoidlang.engine.fitting.records import FOUND, GUIDED, READ, SURVEY, TAPE, WRITE, Filter, Observed
+from avoidlang.engine.fitting.records import (
+    ABSENT_TRIAL,
+    GUIDED,
+    READ,
+    SURVEY,
+    TAPE,
+    UNKNOWN_LEVEL,
+    WRITE,
+    Filter,
+    Finding,
+    Observed,
+)
+from avoidlang.engine.fitting.sources import sources
 from avoidlang.engine.fitting.walk import TAPE_STEPS
 from avoidlang.engine.learners.base import Learner
 from avoidlang.engine.native.intrinsics import address_of
@@ -28,19 +40,6 @@ from avoidlang.protocol.model import Protocol
 
 SURVEYORS = 12
 PATIENCE, PATIENCE_EACH = 5000, 50  # tries at a row before it is given up, and more for each particle
-# What no subject changes, or none reads back.
-_UNCOPIED = (
-    "states",
-    "phases",
-    "items",
-    "gains",
-    "starts",
-    "code",
-    "tally_of",
-    "stream_keys",
-    "setting_places",
-    "nowhere",
-)
 
 
 @dataclass(frozen=True)
@@ -48,22 +47,39 @@ class Failure:
     course: Course
     place: int  # among its trials or events
     why: int
+    certain: bool  # neither choice nor chance was met, so what was not found cannot be
+    absent: tuple[int, int, int, int]  # the place of a trial that the data lack
+
+
+@dataclass(frozen=True)
+class Surveyed:
+    course: Course  # with what the survey found
+    branched: bool
+    steps: int
+    unsaid: int
+    failure: Failure | None
 
 
 class Tracker:
-    def __init__(self, program: Program, numbers: Numbers, courses: Sequence[Course]) -> None:
+    """Its courses are alike in kind: all tapes, all with a history, or all without."""
+
+    def __init__(
+        self, program: Program, numbers: Numbers, courses: Sequence[Course], keys: Sequence[int] | None = None
+    ) -> None:
         self.courses, count = courses, len(courses)
-        self.mode = GUIDED if courses[0].tape is None else TAPE
+        self.mode = TAPE if courses[0].tape is not None else READ if courses[0].is_fixed else GUIDED
         own = replace(numbers, rows=numbers.rows.copy())
         # Rows of results are written and dropped. Only sessions that take no time can pile up.
         room = Room(trials=4, sessions=16, events=0)
-        keys, ranks = np.zeros(count, np.uint64), np.zeros(count, np.int64)
-        self.space = space = Workspace(program, own, keys, ranks, room, tape=self._tape(program.protocol))
+        blank = np.zeros(count, np.uint64), np.zeros(count, np.int64)
+        self.space = space = Workspace(program, own, *blank, room, tape=self._tape(program.protocol))
         space.w["gated"] = self.mode != TAPE
         if self.mode == TAPE:
-            space.arrays["phases"]["condition"] = layout.ALWAYS  # the tape shows which phases were run
+            # The tape shows which phases were run, and where, and what they omitted and prevented.
+            phases = space.arrays["phases"]
+            phases["condition"], phases["first_item"] = layout.ALWAYS, phases["first_run"]
         self._sift = _compile(space.compiled.learner, space.compiled.key)
-        self._keys = np.array([key_of(course.name) for course in courses], np.uint64)
+        self._keys = np.array([course.key for course in courses] if keys is None else keys, np.uint64)
         self._f, self._arrays = np.zeros(1, Filter.dtype), dict[str, Array]()
         self._load_data(program)
         self._load_memory()
@@ -90,25 +106,43 @@ class Tracker:
             c.choices // TAPE_STEPS + 1 if self.mode == TAPE else len(c.observed) + 1 for c in courses
         ]
         empty = np.full(1, -1, Observed.dtype)
+        empty["determined"] = 0
         self._hold(
             observed=np.concatenate(
                 [*(part for course in courses for part in (empty, course.observed)), empty]
             ),
-            counts=np.concatenate([np.pad(course.counts, ((1, 0), (0, 0))) for course in courses]),
+            counts=np.concatenate(
+                [np.pad(course.counts, ((1, 0), (0, 0)), constant_values=-1) for course in courses]
+            ),
             bounds=np.cumsum([0, *segments]),
             odds=np.zeros(len(program.protocol.responses) + 1),
             pull=np.zeros(len(program.protocol.responses) + 1),
-            terms=np.zeros(count),
-            **{name: np.zeros(count, np.int64) for name in ("lived", "failed_at", "failed_why")},
+            tallies=np.zeros(len(program.protocol.stimuli) + 2, np.int64),
+            attended=np.array(
+                [0 if c.attended is None or c.tape is not None else address_of(c.attended) for c in courses]
+            ),
+            findings=np.zeros(count, Finding.dtype),
+        )
+        if self.mode != TAPE:
+            self._arrays["observed"]["seed"][self._arrays["bounds"][:-1]] = [c.first_seed for c in courses]
+        if histories := [course.history for course in courses if course.history is not None]:
+            self._hold_histories(histories)
+        self._f["sums_absent"], self._f["tolerance"] = (
+            courses[0].sums_absent,
+            tolerance(self.space.numbers.step),
         )
         self._hold(counters=hints.counters(program), finals=hints.finals(program))
         self._f["late_clocks"], self._f["loose_clocks"] = hints.latency_clocks(program)
 
+    def _hold_histories(self, histories: Sequence[Array]) -> None:
+        self._hold(
+            response_bounds=np.cumsum([0, *map(len, histories)]),
+            responses=np.concatenate([*histories, np.zeros(1, np.uint8)]),
+        )
+
     def _load_memory(self) -> None:
-        space = self.space
-        constant = [space.arrays[name] for name in (*_UNCOPIED, "settings")]
-        apparatus = [a for a in space.apparatus_state if not any(a is other for other in constant)]
-        self._apparatus = Tracked([*apparatus, space.arrays["session_rows"][:2]])
+        space, apparatus = self.space, changing_arrays(self.space)
+        self._apparatus = Tracked(apparatus)
         self._learner = Tracked([space.arrays["settings"], *space.learner_state])
         self._hold(watched=np.concatenate([self._apparatus.watched, self._learner.watched]))
         self._settled = False
@@ -126,17 +160,16 @@ class Tracker:
             if copies:
                 self._warm_up()
             self._clear()
-            f["branched"] = f["chancy"] = f["tries"] = f["births"] = f["stopped"] = f["grew"] = 0
-            self._arrays["failed_why"][:] = FOUND
+            f["tries"] = f["births"] = f["stopped"] = f["grew"] = 0
+            self._arrays["findings"][:] = 0
             f["wary"], f["n_watched"] = weighs and not self._settled, copies * len(self._arrays["watched"])
             if copies or "regions" not in self._arrays:
                 self._lay_out(particles)
             self._sift(space.w, space.arrays["senses"][0], space.arrays["settings"][0], space.mind, f[0])
             self._settled = not f["grew"][0] and (weighs or self._settled)
             if not f["grew"][0]:
-                return (
-                    np.full(len(self.courses), -np.inf) if space.w["fault"] else self._arrays["terms"].copy()
-                )
+                terms = self._arrays["findings"]["term"]
+                return np.full(len(terms), -np.inf) if space.w["fault"] else terms.copy()
 
     def _clear(self) -> None:
         for array, blank in self._blank:
@@ -166,36 +199,36 @@ class Tracker:
         self.space.arrays["largest_values"][...] = numbers.largest_value
         return self._run(self.mode, particles, seed)
 
-    def survey(self, hasty: bool = False, most_waste: int = 0) -> bool:
-        """Whether the data fix every subject's history.
+    def survey(self, surveyors: int = SURVEYORS, hasty: bool = False, most_waste: int = 0) -> list[Surveyed]:
+        """Whether the protocol can give each subject's rows, and in more than one way.
 
-        A `hasty` survey stops as soon as they do not, and one with `most_waste` as soon as it is well past that.
+        A `hasty` survey leaves a subject as soon as there is a second way. One with `most_waste` stops altogether
+        when it is well past that.
         """
-        if self.mode == TAPE:
-            return True
-        shape = (np.diff(self._arrays["bounds"]).max(), SURVEYORS)
+        bounds = self._arrays["bounds"]
+        shape = (np.diff(bounds).max(), surveyors)
         self._hold(seeds=np.zeros(shape, np.int64), parents=np.zeros(shape, np.int64))
         self._f["hasty"], self._f["most_waste"] = hasty, most_waste
-        possible = np.isfinite(self._run(SURVEY, SURVEYORS, 0)).all()
+        self._run(SURVEY, surveyors, 0)
         self._f["hasty"] = self._f["most_waste"] = 0
-        return bool(possible and not self.branched)
+        surveyed = []
+        for course, start, found, failure in zip(
+            self.courses, bounds, self._arrays["findings"], self.failures(), strict=False
+        ):
+            rows = self._arrays["observed"][start : start + len(course.observed) + 1]
+            course = replace(course, observed=rows[1:].copy(), first_seed=int(rows["seed"][0]))
+            surveyed.append(
+                Surveyed(course, bool(found["branched"]), int(found["lived"]), int(found["unsaid"]), failure)
+            )
+        return surveyed
 
-    def write_histories(self) -> None:
-        """After a survey that found them fixed."""
-        if self.mode == GUIDED:
-            bounds = np.cumsum([0, *self._arrays["lived"]])
-            self._hold(response_bounds=bounds, responses=np.zeros(bounds[-1] + 1, np.uint8))
-            self._run(WRITE, 1, 0)
-            self.mode = READ
-
-    @property
-    def branched(self) -> bool:
-        return bool(self._f["branched"][0])
-
-    @property
-    def certain(self) -> bool:
-        """Whether the last survey met neither choice nor chance, so that what it did not find cannot be."""
-        return not (self.branched or self._f["chancy"][0])
+    def with_histories(self, steps: Sequence[int]) -> list[Course]:
+        """The courses, which a survey found to be fixed and to take so many steps, each with its responses."""
+        self._hold_histories([np.zeros(count, np.uint8) for count in steps])
+        written = np.isfinite(self._run(WRITE, 1, 0))
+        assert written.all() and self._arrays["findings"]["lived"].tolist() == list(steps)
+        histories = np.split(self._arrays["responses"], self._arrays["response_bounds"][1:])
+        return [replace(course, history=own) for course, own in zip(self.courses, histories, strict=False)]
 
     @property
     def waste(self) -> float:
@@ -203,25 +236,39 @@ class Tracker:
         return float(self._f["tries"][0] / max(self._f["births"][0], 1))
 
     @property
-    def steps(self) -> int:
-        """Those that the subjects lived in the last pass."""
-        return int(self._arrays["lived"].sum())
+    def steps(self) -> NDArray[np.int64]:
+        """Those that each subject lived in the last pass."""
+        return np.array(self._arrays["findings"]["lived"])
 
-    def failures(self) -> list[Failure]:
-        """The subjects whose data the last pass did not produce. A fault in the run is raised."""
+    def failures(self) -> list[Failure | None]:
+        """For each subject whose data the last pass did not produce, why not. A fault in the run is raised."""
         if self.space.w["fault"]:
             raise explain_fault(self.space, self.courses[int(self._f["subject"][0])].name)
         starts = self._tape_starts if self.mode == TAPE else self._arrays["bounds"] + 1
-        found = zip(
-            self.courses, self._arrays["failed_at"] - starts[:-1], self._arrays["failed_why"], strict=True
-        )
         return [
-            Failure(course, min(int(at), len(course.lines) - 1), int(why)) for course, at, why in found if why
+            _failure(course, found, start) if found["why"] else None
+            for course, found, start in zip(self.courses, self._arrays["findings"], starts, strict=False)
         ]
+
+
+def _failure(course: Course, found: Any, start: int) -> Failure:
+    # A trial that the data lack is met on the way to the row after it.
+    place = found["failed_at"] - start + (found["why"] in (ABSENT_TRIAL, UNKNOWN_LEVEL))
+    certain = not (found["branched"] or found["chancy"])
+    absent = found[["phase", "session", "trial", "phase_trial"]].item()
+    return Failure(course, int(np.clip(place, 0, len(course.lines) - 1)), int(found["why"]), certain, absent)
+
+
+def distinct_keys(courses: Sequence[Course]) -> list[int]:
+    """Subjects with the same data still need random numbers of their own."""
+    seen: Counter[int] = Counter()
+    keys = []
+    for course in courses:
+        keys.append((course.key + seen[course.key]) % 2**64)
+        seen[course.key] += 1
+    return keys
 
 
 @cache
 def _compile(learner: Learner, key: str) -> Any:
-    # The cache itself is keyed only by what a run is compiled from.
-    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
-    return jit.entry(make_filter(learner), f"filter {key} {sources}")
+    return jit.entry(make_filter(learner), f"filter {key} {sources()}")

@@ -5,12 +5,22 @@ from collections.abc import Callable
 
 import numpy as np
 
-from avoidlang.compiler.layout import PROBABILITY
+from avoidlang.compiler.layout import IN_TURN, PROBABILITY
 from avoidlang.engine import world
+from avoidlang.engine.apparatus.attendance import compare_session, compare_trial
 from avoidlang.engine.apparatus.step import call_advance
 from avoidlang.engine.chance import mix
 from avoidlang.engine.fitting import guide, records
-from avoidlang.engine.fitting.records import READ, SURVEY, TAPE, WRITE, Filter, Observed, observed_at
+from avoidlang.engine.fitting.records import (
+    READ,
+    SURVEY,
+    TAPE,
+    WRITE,
+    Filter,
+    Observed,
+    finding_at,
+    observed_at,
+)
 from avoidlang.engine.jit import Native, inline, kernel
 from avoidlang.engine.learners.base import Learner
 from avoidlang.engine.loop import make_follow_up
@@ -31,8 +41,24 @@ def _history(f: Filter) -> Native:
 @inline
 def _fail(f: Filter, why: int) -> float:
     """Of all the particles' reasons, the most particular is kept."""
-    f.why = max(f.why, why)
+    f.why, f.died_of = max(f.why, why), why
     return _FAILED
+
+
+@kernel
+def _objection(w: World, f: Filter, row: Observed, coming: Observed, done: bool) -> int:
+    """Why the trial that is about to open cannot be run, or `FOUND`. It is the row's unless that is `done`."""
+    if not done:
+        if compare_trial(w, row) != 0:
+            return records.NO_SUCH_TRIAL
+        return records.WRONG_LEVEL if row.stage >= 0 and row.stage != w.stage else records.FOUND
+    unseen = compare_session(w, w.session, row) != 0 and compare_session(w, w.session, coming) != 0
+    if f.sums_absent and not (unseen and world.phase_at(w, w.phase).order != IN_TURN):
+        return records.FOUND
+    absent = finding_at(f, f.subject)
+    absent.phase, absent.session = w.phase, w.session
+    absent.trial, absent.phase_trial = w.trial + 1, w.phase_trial + 1
+    return records.UNKNOWN_LEVEL if f.sums_absent else records.ABSENT_TRIAL
 
 
 @inline
@@ -47,14 +73,14 @@ def _strayed(w: World, f: Filter, row: Observed, was_scored: bool, timed_out: bo
 def _fingerprint(w: World, f: Filter, senses: Senses) -> None:
     """Sum what the learner is told, to see whether all of a survey's particles lived alike."""
     named = w.response < w.n_responses
-    if senses.changed or senses.delivered or senses.opening or named:
+    if senses.changed or senses.delivered or senses.opening or named or w.retuned:
         mark = np.uint64(w.lived)
         told = (w.present, w.available, senses.delivered, senses.opening, w.response, senses.cut, w.stage)
         for part in told:
             mark = mix(mark ^ np.uint64(part))
         f.digest += int(np.int64(mark)) + int(1e6 * (senses.felt + senses.skipped))
-    for drug in range(w.n_drugs):
-        f.digest += int(1e9 * world.drug_at(w, drug).level) * named
+        for drug in range(w.n_drugs):
+            f.digest += int(1e9 * (world.drug_at(w, drug).level + world.drug_at(w, drug).unabsorbed))
 
 
 def make_walk(learner: Learner) -> Callable[..., float]:
@@ -103,10 +129,11 @@ def make_walk(learner: Learner) -> Callable[..., float]:
                     return _fail(f, records.NO_SUCH_TRIAL)
                 return logarithm + math.log(weight)
             elif w.held:  # a trial is about to open
-                if done and guide.compare_place(w, coming) >= 0:
+                if done and compare_trial(w, coming) >= 0:
                     return logarithm + math.log(weight)
-                if not done and guide.compare_place(w, row) != 0:
-                    return _fail(f, records.NO_SUCH_TRIAL)
+                why = _objection(w, f, row, coming, done)
+                if why:
+                    return _fail(f, why)
                 watching, scored, w.trial_count = not done, False, 0
                 w.given_type = row.trial_type + 1 if watching else 0
             else:  # a step, in which the data may bind the response
@@ -120,7 +147,7 @@ def make_walk(learner: Learner) -> Callable[..., float]:
                     allowed = guide.agreeing(w, f, row, passed)
                     if not allowed:
                         return _fail(f, records.DISAGREES)
-                f.branched |= allowed & (allowed - 1)
+                f.chose |= allowed & (allowed - 1)
                 if bound and w.available != 1 << w.n_responses:
                     response, factor = narrow(w, senses, s, mind, f, allowed)
                     allowed, weight = 1 << response, weight * factor
@@ -141,6 +168,7 @@ def make_walk(learner: Learner) -> Callable[..., float]:
                 if mode == TAPE:
                     w.trial_count = 0
                 elif watching:
+                    f.sensed |= w.present if w.in_trial else 0
                     if _strayed(w, f, row, scored, timed_out):
                         return _fail(f, records.DISAGREES)
                     watching, done = w.in_trial != 0, w.in_trial == 0

@@ -40,7 +40,6 @@ def _pointer(element: Any) -> Callable[[Address], Any]:
 
 floats: Callable[[Address], Pointer[float]] = _pointer(types.float64)
 ints: Callable[[Address], Pointer[int]] = _pointer(types.int64)
-shorts: Callable[[Address], Pointer[int]] = _pointer(types.int32)
 words: Callable[[Address], Pointer[Any]] = _pointer(types.uint64)
 octets: Callable[[Address], Pointer[int]] = _pointer(types.uint8)
 

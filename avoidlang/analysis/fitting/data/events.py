@@ -8,34 +8,61 @@ import polars as pl
 
 from avoidlang.analysis.fitting.data import cells
 from avoidlang.analysis.fitting.data.columns import Vocabulary
+from avoidlang.analysis.fitting.data.read import Reading
 from avoidlang.analysis.fitting.data.sheet import Sheet
 from avoidlang.analysis.fitting.data.trials import LEVEL, one_of, unless_blank
+from avoidlang.analysis.fitting.errors import FitError
 from avoidlang.results.events import EVENTS
+from avoidlang.syntax.diagnostics import listing
 
 _NEEDED = ("subject", "phase", "session", "time_s", "event", "name")
 _OWN = (*_NEEDED, "elapsed_s", "value")
 _WORDS = tuple(word for word in EVENTS if word not in ("present", "available", "action"))
-UNHEEDED = ("session", "state", "reward", "level", "rule", "error")  # they follow from the rest
-_VALUED = ("delivery", "skip", "dose")
-_MAY_BE_NAMELESS = ("trial_end", "away")
+_UNUSED = ("reward", "level", "rule", "error")  # they follow from the rest, and from what is being fitted
+_MAY_BE_NAMELESS = ("trial", "trial_end", "away")
+_AMOUNTS = ("dose", "skip")  # no amount can be taken for granted
 
 
-def find_record(sheets: list[Sheet]) -> Sheet | None:
+def find_record(sheets: list[Sheet], wanted: str | None) -> Sheet | None:
     """The sheet that is an event record, from its header on."""
-    for sheet in sheets:
-        for at, row in enumerate(sheet.top()):
-            if {"event", "time_s"} <= set(map(cells.plain, row.cells)):
-                return sheet.take(slice(at, None))
-    return None
+    found = [
+        sheet.take(slice(at, None))
+        for sheet in sheets
+        if not (wanted and sheet.name) or cells.match_name(wanted, [sheet.name])
+        for at in [next((n for n, row in enumerate(sheet.top()) if _is_header(row.cells)), None)]
+        if at is not None
+    ]
+    if found and len(sheets) > 1 and not wanted:
+        others = [sheet.name for sheet in sheets if len(sheet)]
+        if len(others) > 1:
+            raise FitError(
+                f"the sheets {listing(others)} all hold something", "Choose one with --sheet.", sheets[0].file
+            )
+    return found[0] if found else None
 
 
-def read_events(sheet: Sheet, vocabulary: Vocabulary, names: Mapping[str, Sequence[str]]) -> pl.DataFrame:
-    """`names` has what each kind of event can name. A `code` is a place there, or -1."""
+def _is_header(texts: Sequence[str]) -> bool:
+    return {"event", "time_s"} <= set(map(cells.plain, texts))
+
+
+def read_events(
+    sheet: Sheet, vocabulary: Vocabulary, names: Mapping[str, Sequence[str]], reading: Reading
+) -> tuple[pl.DataFrame, list[str]]:
+    """The events, and notes on what was not used.
+
+    `names` has what each kind of event can name. A `code` is a place there, or -1.
+    """
+    _refuse_options(sheet, reading)
     levels = {
         f"{name}.level" if name in _OWN else name: name for name in (*vocabulary.levels, *vocabulary.others)
     }
-    body, columns = _body(sheet, [*_OWN, *levels])
-    kinds = body.read(columns["event"], partial(one_of, _WORDS, "event", {}), pl.String)
+    body, columns = _body(sheet, [*_OWN, *levels], reading.ignore)
+    recode = reading.recode
+    kinds = body.read(columns["event"], partial(one_of, _WORDS, "event", recode), pl.String)
+    is_other = body.holding(body.column(columns["name"]), lambda text: cells.plain(text) == "other")
+    unused = kinds.is_in(_UNUSED) | ((kinds == "response") & pl.Series(is_other))
+    notes = _describe(sheet, columns, kinds.filter(unused))
+    body, kinds = body.take(~unused.to_numpy()), kinds.filter(~unused)
 
     def read_where(chosen: pl.Series, column: str, reader: Callable[[str], object], into: pl.Series) -> None:
         if column in columns and chosen.any():
@@ -44,36 +71,62 @@ def read_events(sheet: Sheet, vocabulary: Vocabulary, names: Mapping[str, Sequen
                 body.take(chosen.to_numpy()).read(columns[column], reader, type(into.dtype)),
             )
 
-    code, value = pl.Series(np.zeros(len(body), np.int64)), kinds.is_in(_VALUED).cast(pl.Float64)
-    time, elapsed = (pl.Series(np.full(len(body), np.nan)) for _ in range(2))
+    code = pl.Series(np.zeros(len(body), np.int64))
+    value = pl.Series(np.where(kinds.is_in(_AMOUNTS), np.nan, 1.0))
+    elapsed = pl.Series(np.full(len(body), np.nan))
     for kind, own in names.items():
-        read_where(kinds == kind, "name", partial(_code, own, kind), code)
-    read_where(kinds.is_in(_VALUED), "value", lambda text: cells.number(text or "1"), value)
-    read_where(~kinds.is_in(UNHEEDED), "time_s", cells.number, time)
+        read_where(kinds == kind, "name", partial(_code, own, kind, recode), code)
+    # Any other event's value is the rig's own business, unless it is 0. A trial's is its latency.
+    read_where(kinds.is_in(["delivery", *_AMOUNTS]), "value", _amount, value)
+    read_where(kinds == "delivery", "value", lambda text: float(cells.whole(text or "1")), value)
+    may_be_none = ["response", "onset", "offset", "prevented", "allowed", "away"]
+    read_where(kinds.is_in(may_be_none), "value", _unless_zero, value)
+    if value.is_nan().any():
+        raise sheet.error(
+            int(body.numbers[value.is_nan()][0]), "this event has no amount", "Give it under `value`."
+        )
     if (kinds == "away").any():
-        read_where(~kinds.is_in(UNHEEDED), "elapsed_s", partial(unless_blank, cells.number), elapsed)
+        read_where(kinds.is_not_null(), "elapsed_s", partial(unless_blank, cells.number), elapsed)
     table = {
         "row": pl.Series(body.numbers),
         "subject": body.read(columns["subject"], cells.tidy, pl.String),
-        "phase": body.read(columns["phase"], partial(_code, vocabulary.phases, "phase"), pl.Int64),
+        "phase": body.read(columns["phase"], partial(_code, vocabulary.phases, "phase", recode), pl.Int64),
         "session": body.read(columns["session"], cells.whole, pl.Int64),
         "kind": kinds,
         "code": code,
         "value": value,
-        "time": time,
+        "time": body.read(columns["time_s"], partial(cells.seconds, unit=1.0), pl.Float64),
         "elapsed": elapsed.fill_nan(None),
     }
     for header, name in levels.items():
         if header in columns:
             known = vocabulary.levels.get(name)
-            reader = partial(one_of, known, name, {}) if known else cells.tidy
+            reader = partial(one_of, known, name, recode) if known else cells.tidy
             table[LEVEL + name] = body.read(columns[header], partial(unless_blank, reader), pl.String)
-    return pl.DataFrame(table)
+    return _without_gaps(pl.DataFrame(table), notes)
 
 
-def _body(sheet: Sheet, known: list[str]) -> tuple[Sheet, dict[str, int]]:
+def _refuse_options(sheet: Sheet, reading: Reading) -> None:
+    given = {
+        "column": reading.columns,
+        "cells": reading.cells,
+        "blank": reading.blank,
+        "phase": reading.phase,
+    }
+    for option in (option for option, value in given.items() if value):
+        remedy = f"Leave it out. The record needs the columns {listing(_NEEDED)}."
+        raise FitError(
+            f"--{option} is for a table of trials, and this is an event record", remedy, sheet.file
+        )
+
+
+def _body(sheet: Sheet, known: list[str], ignore: Sequence[str]) -> tuple[Sheet, dict[str, int]]:
     header, body = sheet.row(0), sheet.take(slice(1, None))
-    columns = {name: n for n, text in enumerate(header.cells) if (name := cells.match_name(text, known))}
+    columns: dict[str, int] = {}
+    for index, text in enumerate(header.cells):
+        name = None if cells.match_name(text, ignore) else cells.match_name(text, known)
+        if name and columns.setdefault(name, index) != index:
+            raise sheet.error(header.number, f"two columns are headed `{name}`", "Rename or remove one.")
     if (lacking := [name for name in _NEEDED if name not in columns]) or not len(body):
         cause = (
             f"this event record has no `{lacking[0]}` column"
@@ -89,7 +142,40 @@ def _body(sheet: Sheet, known: list[str]) -> tuple[Sheet, dict[str, int]]:
     return body, columns
 
 
-def _code(names: Sequence[str], kind: str, text: str) -> int:
-    if kind in _MAY_BE_NAMELESS and cells.is_blank(text):
+def _describe(sheet: Sheet, columns: dict[str, int], unused_kinds: pl.Series) -> list[str]:
+    body, notes = sheet.take(slice(1, None)), []
+    unused = [
+        f"`{text}`" if text else f"column {index + 1}"
+        for index, text in enumerate(sheet.row(0).cells)
+        if index not in columns.values() and body.column(index).any()
+    ]
+    if unused:
+        notes.append(f"Not fitted: {', '.join(unused)}.")
+    if kinds := [f"`{kind}`" if kind != "response" else "`other`" for kind in unused_kinds.unique().sort()]:
+        notes.append(f"Not fitted, since they follow from the rest: the events {', '.join(kinds)}.")
+    return notes
+
+
+def _without_gaps(table: pl.DataFrame, notes: list[str]) -> tuple[pl.DataFrame, list[str]]:
+    """A run lists a phase's `gap` as a skip after its session's end."""
+    ended = (pl.col("kind") == "session_end").cum_max().over("subject", "phase", "session")
+    kept = table.filter(~(ended & (pl.col("kind") == "skip")))
+    gaps = ["The time between sessions is the protocol's, and not the record's."] * (len(kept) < len(table))
+    return kept, notes + gaps
+
+
+def _amount(text: str) -> float:
+    value = np.nan if cells.is_blank(text) else cells.number(text)
+    if value < 0:
+        raise ValueError(f"`{text}` is not a possible amount", "Correct the cell.")
+    return value
+
+
+def _unless_zero(text: str) -> float:
+    return float(not (cells.passes(cells.number, text) and cells.number(text) == 0))
+
+
+def _code(names: Sequence[str], kind: str, recode: Mapping[str, str], text: str) -> int:
+    if kind in _MAY_BE_NAMELESS and text not in names and cells.is_blank(text):
         return -1
-    return names.index(one_of(names, "phase" if kind == "phase" else "name", {}, text))
+    return names.index(one_of(names, "phase" if kind == "phase" else "name", recode, text))

@@ -1,0 +1,131 @@
+"""What the data measure on every trial, taken in the same way from real subjects and from simulated ones."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from avoidlang.analysis.fitting.courses import Evidence, step_of
+from avoidlang.analysis.fitting.data.trials import outcome_bit
+from avoidlang.analysis.fitting.time_outs import rows_of, time_outs
+from avoidlang.compiler.program import compile_protocol
+from avoidlang.engine import events
+from avoidlang.engine.fitting.course import Course, tolerance
+from avoidlang.engine.fitting.guide import SLACK
+from avoidlang.engine.workspace import Array
+from avoidlang.protocol.model import Protocol
+from avoidlang.results.tables import Tables, measure_column
+
+PLACE = ["phase", "session", "trial"]  # the session is -1 where trials count through the phase
+_MEASURE = "measure "  # before a user's name, in a frame that has a column for each
+# Where each trial or session was, and each measure there; NaN where the data do not say.
+Measured = tuple[tuple[NDArray[Any], ...], dict[str, NDArray[Any]]]
+
+
+class Measures:
+    """Both kinds of frame have a row for each `subject`, place and `measure`, with its `value`."""
+
+    def __init__(self, protocol: Protocol, evidence: Evidence) -> None:
+        self._protocol, courses = protocol, evidence.courses
+        self.per_trial = "event" not in evidence.roles or "outcome" in evidence.roles
+        seen = np.concatenate([course.observed for course in courses])
+        self._through = np.unique(seen["phase"][seen["phase_trial"] >= 0]).tolist()
+        # An outcome that only some rows settle would be measured just where it did not occur.
+        said = seen["outcomes"][seen["outcomes"] >= 0]
+        self._outcomes = [name for name in protocol.outcomes if not np.isnan(self._share(said, name)).any()]
+        if len(self._outcomes) == len(protocol.outcomes) == 2 and not (said == 1).any():
+            self._outcomes.pop()  # it is the first one upside down
+        self._untimed = self._outcomes_without_latency(courses, seen)
+        self.names = list(dict.fromkeys([*protocol.outcomes, "latency", *compile_protocol(protocol).tallies]))
+        self._measured: set[str] = set()
+
+    def _share(self, masks: Array, outcome: str) -> Array:
+        bit = outcome_bit(self._protocol.outcomes, outcome)
+        # Bit 0 is for unscored, which a row that rules out the other outcomes leaves open.
+        return np.select([masks & bit == 0, masks & ~1 == bit], [0, 1], np.nan)
+
+    def _outcomes_without_latency(self, courses: Sequence[Course], seen: Array) -> int:
+        """The mask of those whose latencies the data mostly lack, or write otherwise than the protocol does."""
+        protocol, mask = self._protocol, 0
+        for bit in (outcome_bit(protocol.outcomes, name) for name in protocol.outcomes):
+            latencies = seen["latency"][(seen["outcomes"] >= 0) & (seen["outcomes"] & bit != 0)]
+            mask |= bit * bool(2 * (latencies < 0).sum() > len(latencies))
+        for course in (course for course in courses if course.tape is None):
+            for own in time_outs(protocol, course.cell):
+                bit, rows = outcome_bit(protocol.outcomes, own.outcome), course.observed
+                latencies = rows["latency"][rows_of(protocol, course, own) & (rows["outcomes"] & ~1 == bit)]
+                mask |= bit * bool((np.abs(latencies[latencies >= 0] - own.written) > 0.5).any())
+        return mask
+
+    def observed(self, courses: Sequence[Course]) -> pl.DataFrame:
+        """`subject` is a place in `courses`."""
+        frames = []
+        for number, course in enumerate(courses):
+            place, measures = self._of_trials(course) if course.tape is None else self._of_tape(course.tape)
+            columns = {name: np.asarray(column, np.int64) for name, column in zip(PLACE, place, strict=True)}
+            columns |= {_MEASURE + name: np.asarray(own, float) for name, own in measures.items()}
+            frames.append(pl.DataFrame({"subject": np.full(len(place[0]), number), **columns}))
+        frame = _long(pl.concat(frames))
+        self._measured |= set(frame["measure"].unique())
+        return frame
+
+    def _of_trials(self, course: Course) -> Measured:
+        seen, step = course.observed, step_of(self._protocol, course.cell)
+        measures = {name: self._share(seen["outcomes"], name) for name in self._outcomes}
+        steps = np.ceil(seen["latency"] - SLACK).clip(1)
+        for own in time_outs(self._protocol, course.cell):
+            on_time = np.abs(seen["latency"] - own.written) <= tolerance(step)
+            steps[rows_of(self._protocol, course, own) & on_time] = own.written
+        untimed = (seen["latency"] < 0) | ((seen["outcomes"] >= 0) & (seen["outcomes"] & self._untimed != 0))
+        measures["latency"] = np.where(untimed, np.nan, steps * step)
+        counts = zip(compile_protocol(self._protocol).tallies, course.counts.T, strict=True)
+        measures |= {name: np.where(column < 0, np.nan, column) for name, column in counts}
+        session = np.where(seen["phase_trial"] >= 0, -1, seen["session"])
+        return (seen["phase"], session, np.maximum(seen["trial"], seen["phase_trial"])), measures
+
+    def _of_tape(self, tape: Array) -> Measured:
+        protocol, kind, code = self._protocol, tape["kind"], tape["code"]
+        phases = np.array([protocol.phases.index(stage.phase) for stage in protocol.stages])[tape["stage"]]
+        ends = kind == (events.TRIAL_END if self.per_trial else events.SESSION_END)
+        starts = kind == (events.TRIAL if self.per_trial else events.SESSION)
+        trials = tape["trial"][ends] if self.per_trial else np.full(ends.sum(), -1)
+        measures = {
+            name: code[ends] == protocol.outcomes.index(name) for name in self._outcomes if self.per_trial
+        }
+        for number, name in enumerate(protocol.responses):
+            made = np.cumsum((kind == events.RESPONSE) & (code == number))
+            measures[name] = made[ends] - made[starts]
+        return (phases[ends], tape["session"][ends], trials), measures
+
+    def simulated(self, tables: Tables) -> pl.DataFrame:
+        """The measures that `observed` has found, numbered as the data are."""
+        protocol, phase = self._protocol, pl.col("phase").to_physical().cast(pl.Int64)
+        through = phase.is_in(self._through)
+        trial = pl.when(through).then("phase_trial").otherwise("trial") if self.per_trial else pl.lit(-1)
+        columns = {
+            name: measure_column(protocol, name, self.per_trial).cast(pl.Float64) for name in self._measured
+        }
+        if "latency" in columns:
+            untimed = [
+                name for name in protocol.outcomes if outcome_bit(protocol.outcomes, name) & self._untimed
+            ]
+            columns["latency"] = pl.when(~pl.col("outcome").cast(pl.String).is_in(untimed)).then(
+                columns["latency"]
+            )
+        frame = (tables.trials if self.per_trial else tables.sessions).select(
+            "subject",
+            phase,
+            pl.when(through).then(-1).otherwise("session").cast(pl.Int64).alias("session"),
+            trial.cast(pl.Int64).alias("trial"),
+            *(column.alias(_MEASURE + name) for name, column in columns.items()),
+        )
+        return _long(frame)
+
+
+def _long(frame: pl.DataFrame) -> pl.DataFrame:
+    long = frame.unpivot(index=["subject", *PLACE], variable_name="measure").filter(
+        pl.col("value").is_not_nan()
+    )
+    return long.with_columns(pl.col("measure").str.strip_prefix(_MEASURE))

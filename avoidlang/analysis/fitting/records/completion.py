@@ -1,0 +1,199 @@
+"""An event record as evidence: for each subject, the tape of a run of the protocol that gives its record."""
+
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from avoidlang.analysis.fitting.candidates import Candidate
+from avoidlang.analysis.fitting.courses import Evidence, absence, cell_of, drawn_values, step_of, vocabulary
+from avoidlang.analysis.fitting.data.events import read_events
+from avoidlang.analysis.fitting.data.read import Reading
+from avoidlang.analysis.fitting.data.sheet import Sheet
+from avoidlang.analysis.fitting.data.subjects import Subject
+from avoidlang.analysis.fitting.data.trials import LEVEL
+from avoidlang.analysis.fitting.errors import FitError
+from avoidlang.analysis.fitting.likelihood import bind_shares
+from avoidlang.analysis.fitting.records import coverage as covering
+from avoidlang.analysis.fitting.records.coverage import Sensation
+from avoidlang.analysis.fitting.records.listing import (
+    Coverage,
+    Session,
+    levels_in,
+    list_marks,
+    phase_bounds,
+    sessions_of,
+    yokes_of,
+)
+from avoidlang.analysis.fitting.records.partings import Names, explain_parting
+from avoidlang.analysis.fitting.records.relaxing import relaxed
+from avoidlang.analysis.fitting.records.timing import is_finely_timed
+from avoidlang.compiler.program import compile_protocol
+from avoidlang.engine import events
+from avoidlang.engine.fitting.alignment.aligner import Aligned, Aligner, Parting
+from avoidlang.engine.fitting.alignment.records import ANY, HIGH, KINDS, LOW, SESSION_SHIFT
+from avoidlang.engine.fitting.course import Course
+from avoidlang.engine.simulation import cores
+from avoidlang.engine.workspace import Array
+from avoidlang.protocol.model import Protocol
+from avoidlang.protocol.scope import Scope
+from avoidlang.protocol.size import typical_draw
+from avoidlang.syntax.diagnostics import listing
+
+
+@dataclass(frozen=True)
+class _Completed:
+    course: Course
+    supplied: Counter[Sensation]  # by the protocol
+    slack_used: int
+
+
+def from_events(candidate: Candidate, sheet: Sheet, reading: Reading, jobs: int | None) -> Evidence:
+    protocol, names = candidate.protocol, _names(candidate.protocol)
+    table, notes = read_events(sheet, vocabulary(candidate), names, reading)
+    coverage = covering.coverage_of(protocol, names, table)
+    # An event with the value 0 says only that the file would have listed it.
+    table = table.filter(pl.col("kind") != "session", pl.col("value") != 0)
+    if table.is_empty():
+        raise sheet.error(sheet.row(0).number, "there are no events under this header", "Add a row for each.")
+    subjects = [own for _, own in table.group_by("subject", maintain_order=True)]
+    complete = partial(_complete, candidate, sheet, names, coverage, absence(reading) == "skipped")
+    with ThreadPoolExecutor(jobs or cores()) as pool:
+        found = list(pool.map(complete, subjects))  # in order, so that the same mistake is always the first
+    responses = (table["kind"] == "response").sum()
+    notes = [f"Read as an event record of {len(table):,} events, with {responses:,} responses.", *notes]
+    notes += _describe(protocol, names, found)
+    roles = {"event", *protocol.responses}
+    if len(table.filter(pl.col("code") >= 0, kind="trial_end")):
+        roles.add("outcome")
+    return Evidence(sheet, [own.course for own in found], frozenset(roles), notes)
+
+
+def _names(protocol: Protocol) -> Names:
+    return {
+        "trial": [machine.name for machine in protocol.trials],
+        "trial_end": protocol.outcomes,
+        "state": [f"{machine.name}.{state.name}" for machine, state in compile_protocol(protocol).states],
+        "dose": [drug.name for drug in protocol.drugs],
+        "delivery": protocol.stimuli,
+        **dict.fromkeys(["onset", "offset", "away"], protocol.stimuli + protocol.contexts),
+        **dict.fromkeys(["response", "prevented", "allowed"], protocol.responses),
+    }
+
+
+def _complete(
+    candidate: Candidate,
+    sheet: Sheet,
+    names: Names,
+    coverage: Coverage,
+    skips_absent: bool,
+    table: pl.DataFrame,
+) -> _Completed:
+    protocol, subject = candidate.protocol, _subject(sheet, candidate.protocol, table)
+    cell = cell_of(sheet, protocol, subject)
+    course = Course(
+        subject.name,
+        cell,
+        np.zeros(0, np.int64),
+        drawn=drawn_values(sheet, candidate, subject),
+        labels=subject.levels,
+    )
+    step = step_of(protocol, cell)
+    sessions, slack = sessions_of(sheet, protocol, table, step), is_finely_timed(table, step)
+    unlisted = partial(_unlisted, sheet, names, subject)
+    for session in sessions:
+        if yoke := yokes_of(protocol, cell).get(session.phase):
+            scope = Scope(protocol, cell, protocol.stages[session.stage], draw=typical_draw)
+            for sensation in covering.borrowed_sensations(scope, yoke):
+                if not coverage.lists(*sensation):
+                    raise unlisted(sensation, f"they are up to the master of subject {subject.name}")
+
+    listed, rows = list_marks(protocol, cell, sessions, coverage, skips_absent)
+    loose = replace(candidate, protocol=relaxed(protocol, slack))
+    program, (numbers,) = compile_protocol(loose.protocol), bind_shares(loose, [[course]], candidate.start)
+    aligner = Aligner(program, numbers, listed)
+    run = aligner.align(ANY)
+    if isinstance(run, Parting):
+        raise explain_parting(sheet, protocol, names, subject.name, sessions, listed, rows, run, step)
+
+    for response in covering.available_responses(protocol, run.tape):
+        if not coverage.lists("response", response):
+            raise unlisted(("response", response), "they are up to the subject")
+    horizon = program.slots.get("learner.horizon")
+    cuts = horizon is not None and bool((numbers.rows[:, :-1, horizon] > 0).any())
+
+    def unrecorded(own: Aligned) -> dict[Sensation, Array]:
+        sensed = covering.sensations(
+            names, own.tape, trial_ends=cuts and not coverage.recorded[events.TRIAL_END].any()
+        )
+        return {key: times for key, times in sensed.items() if not coverage.lists(*key)}
+
+    supplied = unrecorded(run)
+    for first_draws in (LOW, HIGH) if aligner.drew and not coverage.recorded.all() else ():
+        other = aligner.align(first_draws)
+        if isinstance(other, Aligned) and (
+            key := covering.first_difference(supplied, unrecorded(other), slack)
+        ):
+            raise unlisted(key, "it leaves them to chance")
+
+    tape = _with_amounts(run.tape, sessions, coverage)
+    moments = (np.cumsum(tape["kind"] == events.SESSION) << SESSION_SHIFT) + tape["now"]
+    lines = np.array(rows)[listed.marks["moment"].searchsorted(moments).clip(max=len(rows) - 1)]
+    course = replace(
+        course, lines=lines, tape=tape, tape_bounds=phase_bounds(protocol, tape), attended=listed.attended
+    )
+    return _Completed(course, Counter({key: len(times) for key, times in supplied.items()}), run.slack_used)
+
+
+def _subject(sheet: Sheet, protocol: Protocol, table: pl.DataFrame) -> Subject:
+    subject = Subject(table["subject"][0], table["row"][0], levels_in(table), {})
+    for factor in (factor for factor in protocol.between if LEVEL + factor.name in table.columns):
+        level = table[LEVEL + factor.name]
+        if len(other := table.filter(level != level.drop_nulls().first())):
+            cause = f"subject {subject.name} has another {factor.name} here than in row {subject.row}"
+            raise sheet.error(other["row"][0], cause, "Correct it, or give the two animals different names.")
+    return subject
+
+
+def _unlisted(sheet: Sheet, names: Names, subject: Subject, sensation: Sensation, reason: str) -> FitError:
+    kind, code = sensation
+    name = f" of `{names[kind][code]}`" if kind in names and code >= 0 else ""
+    return sheet.error(
+        subject.row,
+        f"the record has no `{kind}` events{name}, and the protocol cannot supply them, since {reason}",
+        "Add those events. If there truly were none, add one such row with the `value` 0.",
+    )
+
+
+def _with_amounts(tape: Array, sessions: list[Session], coverage: Coverage) -> Array:
+    for kind in coverage.free_amounts:
+        for code in np.unique(tape["code"][tape["kind"] == KINDS.index(kind)]):
+            given = [
+                e.value for session in sessions for e in session.events if (e.kind, e.code) == (kind, code)
+            ]
+            rows = np.flatnonzero((tape["kind"] == KINDS.index(kind)) & (tape["code"] == code))
+            if len(given) == len(rows):
+                tape["value"][rows] = given
+    return tape
+
+
+def _describe(protocol: Protocol, names: Names, found: list[_Completed]) -> list[str]:
+    notes = []
+    if supplied := sum((own.supplied for own in found), Counter[Sensation]()):
+        parts = (
+            f"{count:,} × {kind}" + (f" of `{names[kind][code]}`" if kind in names and code >= 0 else "")
+            for (kind, code), count in sorted(supplied.items())
+        )
+        notes.append(f"The record does not list these, so they follow from the protocol: {', '.join(parts)}.")
+    if slack_used := sum(own.slack_used for own in found):
+        notes.append(
+            f"To keep to the rig's clock, {slack_used:,} of the protocol's timers ran a step early or late."
+        )
+    if yoked := {protocol.phases[n].name: None for own in found for n in yokes_of(protocol, own.course.cell)}:
+        notes.append(
+            f"What yoked subjects got in {listing(yoked)} is taken as recorded, and not held to their masters."
+        )
+    return notes

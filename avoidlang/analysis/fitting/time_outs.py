@@ -1,0 +1,155 @@
+"""Trials that a timer scored, as labs write them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from avoidlang.analysis.fitting.courses import Evidence, step_of
+from avoidlang.analysis.fitting.data.trials import outcome_bit
+from avoidlang.engine.fitting.course import Course, tolerance
+from avoidlang.engine.fitting.guide import SLACK
+from avoidlang.engine.workspace import Array
+from avoidlang.protocol import uses
+from avoidlang.protocol.model import Cell, Machine, Protocol, State
+from avoidlang.protocol.scope import Scope
+from avoidlang.protocol.size import typical_draw
+
+_RARELY = 0.25  # the share of latencies that may be whole steps, if they count as finely timed
+
+
+class TimeOut(NamedTuple):
+    stage: int
+    trial_type: int
+    outcome: str
+    limit: float  # the latency at which the timer runs out, in steps, if no response has led elsewhere
+    written: float  # the latency that the protocol then writes
+
+
+@lru_cache(maxsize=64)
+def time_outs(protocol: Protocol, cell: Cell) -> list[TimeOut]:
+    found = []
+    for number, stage in enumerate(protocol.stages):
+        scope = Scope(protocol, cell, stage, draw=typical_draw)
+        for machine in (own for own in uses.machines(scope, stage.phase) if own in protocol.trials):
+            found += [
+                TimeOut(number, protocol.trials.index(machine), *own) for own in _waiting(scope, machine)
+            ]
+    return found
+
+
+def _waiting(scope: Scope, machine: Machine) -> Iterator[tuple[str, float, float]]:
+    """Follow the fixed timers of a subject that does nothing, to the one that scores."""
+    states: dict[str, State] = {state.name: state for state in machine.states}
+    state, waited = states.pop(machine.states[0].name, None), 0.0
+    while state:
+        entering = [a.kind for rule in state.rules if rule.trigger == "enter" for a in rule.actions]
+        waited = 0.0 if "start_latency" in entering else waited
+        timers = [
+            (scope.value(rule.amount) if scope.is_known(rule.amount) else np.nan, rule)
+            for rule in state.rules
+            if rule.trigger == "after"
+            and rule.amount
+            and rule.clock == "state"
+            and scope.may_hold(rule.condition)
+        ]
+        entered, state = waited, None
+        for steps, rule in sorted(timers, key=lambda timer: timer[0]):
+            waited = entered + steps
+            conditions = (
+                own
+                for own in (
+                    rule.condition,
+                    *(a.condition for a in rule.actions if a.kind == "score" or a.leaves),
+                )
+                if own
+            )
+            if not all(scope.is_known(own) and scope.value(own) for own in conditions):
+                if any(action.kind == "score" or action.leaves for action in rule.actions):
+                    return
+                continue
+            for action in rule.actions:
+                if action.kind == "start_latency":
+                    entered, waited = -steps, 0.0
+                elif action.kind == "score":
+                    known = action.value and scope.is_known(action.value)
+                    yield action.name, waited, scope.value(action.value) if action.value and known else waited
+                    return
+            if rule.actions[-1].leaves:
+                state = states.pop(rule.actions[-1].name, None)
+                break
+
+
+def rows_of(protocol: Protocol, course: Course, time_out: TimeOut) -> Array:
+    """The rows that this timer may have scored."""
+    seen, stage = course.observed, protocol.stages[time_out.stage]
+    return np.asarray(
+        (seen["phase"] == protocol.phases.index(stage.phase))
+        & np.isin(seen["stage"], (-1, time_out.stage))
+        & np.isin(seen["trial_type"], (-1, time_out.trial_type))
+        & (seen["outcomes"] & outcome_bit(protocol.outcomes, time_out.outcome) != 0)
+    )
+
+
+def censor(protocol: Protocol, evidence: Evidence) -> Evidence:
+    """Where no column says that a trial timed out, labs write the longest latency allowed."""
+    steps = np.concatenate([course.observed["latency"] for course in evidence.courses])
+    at_limits = [
+        (course, own, rows)
+        for course in evidence.courses
+        for own in time_outs(protocol, course.cell)
+        if (rows := _at_limit(protocol, course, own)).any()
+    ]
+    at_limit = np.concatenate(
+        [np.zeros(0), *(course.observed["latency"][rows] for course, _, rows in at_limits)]
+    )
+    others = steps[(steps >= 0) & ~np.isin(steps, at_limit)]
+    finely_timed = len(others) and np.isclose(others, others.round()).mean() < _RARELY
+    observed, notes = {course: course.observed.copy() for course in evidence.courses}, []
+    # A rig that writes the limit itself does so every time, and one latency a little short of it is a response.
+    exact = [np.abs(course.observed["latency"] - own.limit) < SLACK for course, own, _ in at_limits]
+    writes_limit = sum(
+        (rows & is_exact).sum() for (_, _, rows), is_exact in zip(at_limits, exact, strict=True)
+    )
+    jitters = any(
+        (course.observed["latency"][rows] > own.limit + SLACK).any() for course, own, rows in at_limits
+    )
+    jitters = jitters or (not writes_limit and len(at_limit) > 1)
+    for (course, own, near), is_exact in zip(at_limits, exact, strict=True):
+        rows, step = near if jitters else near & is_exact, step_of(protocol, course.cell)
+        seen, limit = course.observed, own.limit * step
+        if not rows.any() or (own.written != own.limit and _writes_as_protocol(protocol, evidence, own)):
+            continue
+        if finely_timed:  # a finely timed response never falls just on the limit
+            observed[course]["outcomes"][rows] = outcome_bit(protocol.outcomes, own.outcome)
+            notes.append(f"A latency of {limit:g} s, the time allowed, was read as {own.outcome}.")
+        elif own.written != own.limit and (seen["outcomes"][rows] < 0).any():
+            raise evidence.sheet.error(
+                int(course.lines[rows][0]),
+                f"a latency of {limit:g} s could be a response at the last moment, or none",
+                f"Add an outcome column, or write each {own.outcome} as {own.written * step:g} s, "
+                "as the protocol does.",
+            )
+    courses = [replace(course, observed=observed[course]) for course in evidence.courses]
+    return replace(evidence, courses=courses, notes=[*evidence.notes, *dict.fromkeys(notes)])
+
+
+def _at_limit(protocol: Protocol, course: Course, time_out: TimeOut) -> Array:
+    """The rows at a timer's limit that allow its outcome among others, and no later limit."""
+    seen, error = course.observed, tolerance(step_of(protocol, course.cell)) + SLACK
+    open_ = seen["outcomes"] & ~1 != outcome_bit(protocol.outcomes, time_out.outcome)
+    rows = rows_of(protocol, course, time_out) & open_ & (np.abs(seen["latency"] - time_out.limit) <= error)
+    for other in time_outs(protocol, course.cell) if rows.any() else ():
+        if other[2:] != time_out[2:] and not other.limit < time_out.limit:
+            rows &= ~rows_of(protocol, course, other)
+    return np.asarray(rows)
+
+
+def _writes_as_protocol(protocol: Protocol, evidence: Evidence, time_out: TimeOut) -> bool:
+    return any(
+        (course.observed["latency"][rows_of(protocol, course, time_out)] > time_out.limit + 0.5).any()
+        for course in evidence.courses
+        if time_out in time_outs(protocol, course.cell)
+    )

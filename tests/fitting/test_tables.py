@@ -1,0 +1,261 @@
+"""A table of trials is held to the protocol, and nothing that it lacks is assumed."""
+
+import numpy as np
+import polars as pl
+import pytest
+from fitting.tools import CASES, SHARED, evidence, likelihood, plain_bandit, terms
+
+import avoidlang
+from avoidlang import InputError
+from avoidlang.engine.simulation import Simulation
+from avoidlang.protocol.loading import load_text
+from avoidlang.results.result import simulate
+
+BANDIT, ONE_CHOICE = CASES / "bandit.yaml", CASES / "onechoice.yaml"
+NO_GROUPS = {"design.factors.group": "remove"}
+RATE = ["learning_rate"]
+
+
+def bandit_data(seed, subjects=3, trials=30):
+    random = np.random.default_rng(seed)
+    rows = [
+        (subject, trial + 1, ("chose_left", "chose_right")[random.integers(2)], int(won), int(not won))
+        for subject in range(1, subjects + 1)
+        for trial, won in enumerate(random.random(trials) < 0.5)
+    ]
+    return pl.DataFrame(rows, ["subject", "trial", "outcome", "win", "loss"], orient="row")
+
+
+def plain(own, rate, **more):
+    return plain_bandit(own["outcome"].eq("chose_right").cast(int), own["win"] - own["loss"], rate, **more)
+
+
+@pytest.mark.parametrize("options", [{"jobs": 1}, {"jobs": 2}, {"jobs": 1, "by": "subject"}])
+def test_a_subject_s_last_choice_is_its_own(options):
+    data = pl.read_csv(CASES / "bandit.csv")
+    expected = sum(plain(own, 0.9, temperature=0.25) for own in data.partition_by("subject"))
+    found = avoidlang.fit(BANDIT, CASES / "bandit.csv", free="learning_rate=0.9..0.9001", **options)
+    assert found.log_likelihood == pytest.approx(expected, abs=1e-3) == pytest.approx(-10.56, abs=0.01)
+
+
+@pytest.mark.skipif(
+    not (SHARED / "markovic_outcomes.csv").exists(), reason="the data are not beside the checkout"
+)
+@pytest.mark.parametrize("jobs", [1, 2, 7])
+def test_the_reversal_data_give_a_plain_loop_s_likelihood(jobs):
+    def long(name):
+        wide = pl.read_csv(SHARED / f"markovic_{name}.csv").drop("condition", strict=False)
+        return wide.unpivot(index="subject", variable_name="trial", value_name=name)
+
+    data = (
+        long("responses")
+        .join(long("outcomes"), ["subject", "trial"])
+        .filter(pl.col("responses").cast(float) < 2)
+        .select(
+            "subject",
+            pl.col("trial").cast(int),
+            outcome=pl.col("responses").cast(float).replace_strict({0: "chose_left", 1: "chose_right"}),
+            win=pl.col("outcomes").cast(float).cast(int),
+            loss=1 - pl.col("outcomes").cast(float).cast(int),
+        )
+        .sort("subject", "trial")
+    )
+    # So much vigour leaves `other` no chance, which makes the choice a forced one.
+    changes = {"phases.task.run": "1000 trials of pick", "learner.vigour": 1e12}
+    found = likelihood(
+        avoidlang.load(BANDIT, set=changes), [*RATE, "temperature"], data, jobs=jobs, absent="skipped"
+    )
+    expected = [plain(own, 0.5, temperature=0.5, vigour=1e12) for own in data.partition_by("subject")]
+    assert found.exact and len(data) == 46_571
+    assert found(np.array([0.5, 0.5])) == pytest.approx(expected, abs=1e-8)
+    assert sum(expected) == pytest.approx(-16463.995, abs=1e-3)
+
+
+def test_a_rival_keeps_the_protocol_s_settings_and_limits():
+    found = avoidlang.fit(
+        BANDIT, CASES / "bandit.csv", free="learning_rate=0.9..0.9001", against="q_learning"
+    )
+    assert found.comparison["learner"].to_list() == ["q_learning", "q_learning (2)"]
+    assert found.comparison["log_likelihood"].n_unique() == 1
+    assert found.rival_estimates.drop("learner").equals(found.estimates)
+
+
+def test_a_rival_is_the_learner_as_set_would_give_it_and_says_what_it_lacks():
+    data = bandit_data(0)
+    found = avoidlang.fit(BANDIT, data, free=RATE, against="sarsa")
+    alone = avoidlang.fit(BANDIT, data, free=RATE, set={"learner.model": "sarsa"})
+    assert found.comparison.filter(learner="sarsa")["log_likelihood"].item() == alone.log_likelihood
+    other = avoidlang.fit(BANDIT, data, free=RATE, against="bush_mosteller:start")
+    assert any("bush_mosteller has no `learner.clock`" in note for note in other.notes)
+
+
+def test_one_subject_s_gap_changes_no_other_s_term_and_adds_no_constant():
+    protocol, data = avoidlang.load(BANDIT, set={"learner.temperature": 1}), bandit_data(1)
+    lost = (pl.col("subject") == 2) & (pl.col("trial") == 10)
+    gapped = data.with_columns(pl.when(~lost).then(pl.col("outcome", "win", "loss")))
+    found = likelihood(protocol, RATE, gapped, 2000, blank="missing")
+    rate, own = found.start[0], data.filter(subject=2)
+    assert "for 1 of 3 subjects" in found.method
+
+    def with_tenth(choice, reward):
+        choices, rewards = (
+            own["outcome"].eq("chose_right").cast(int).to_list(),
+            (own["win"] - own["loss"]).to_list(),
+        )
+        choices[9], rewards[9] = choice, reward
+        return np.exp(plain_bandit(choices, rewards, rate))
+
+    summed = sum(with_tenth(arm, 1) * p + with_tenth(arm, -1) * (1 - p) for arm, p in ((0, 0.7), (1, 0.3)))
+    first_nine, with_nine = (
+        plain(own[:9], rate),
+        (
+            plain(pl.concat([own[:9], own[:1].with_columns(outcome=pl.lit(arm))]), rate)
+            for arm in ("chose_left", "chose_right")
+        ),
+    )
+    missed = 1 - sum(np.exp(each - first_nine) for each in with_nine)
+    summed += missed * np.exp(plain(pl.concat([own[:9], own[10:]]), rate))
+    values = found(found.start)
+    assert values[[0, 2]] == pytest.approx([plain(data.filter(subject=n), rate) for n in (1, 3)], abs=1e-9)
+    assert values[1] == pytest.approx(np.log(summed), abs=0.05)
+
+
+@pytest.mark.parametrize("chance", [0.0001, 0.9999])
+def test_rare_chance_that_the_data_do_not_record_is_not_called_exact(chance):
+    changes = {"trials.warned.rest.enter": f"deliver shock if chance({chance})", **NO_GROUPS}
+    data = pl.DataFrame({"trial": [1, 2, 3], "outcome": ["avoidance"] * 3, "latency": [1, 2, 3]})
+    found = avoidlang.fit(ONE_CHOICE, data, free="actor_rate", set=changes, particles=8)
+    assert found.method.startswith("particle filter")
+    assert any("do not say when `shock` came" in caution for caution in found.cautions)
+
+
+def test_rewards_in_a_column_that_is_not_read_stop_the_fit():
+    data = bandit_data(2).select("subject", "trial", choice="outcome", outcome=2 * pl.col("win") - 1)
+    with pytest.raises(
+        InputError, match=r'(?s)leaves when `win` or `loss` came to chance.*--column win="outcome"'
+    ):
+        avoidlang.fit(BANDIT, data, free=RATE, columns={"outcome": "choice"})
+    read = avoidlang.fit(
+        BANDIT, data, free=RATE, columns={"outcome": "choice", "win": "outcome"}, recode={"-1": "0"}
+    )
+    assert read.log_likelihood == pytest.approx(
+        avoidlang.fit(BANDIT, bandit_data(2), free=RATE).log_likelihood
+    )
+    _, ignoring = evidence(
+        avoidlang.load(BANDIT),
+        RATE,
+        data.rename({"outcome": "points"}),
+        columns={"outcome": "choice"},
+        ignore=["points"],
+    )
+    assert "do not say when `win` or `loss` came" in ignoring.cautions[0]
+
+
+def test_absent_trials_are_asked_about():
+    with pytest.raises(
+        InputError, match=r"(?s)row 12: the protocol has trial 11 in session 1.*--absent skipped"
+    ):
+        avoidlang.fit(CASES / "fit_short.yaml", CASES / "fit_short.csv", free="actor_rate")
+    skipped = avoidlang.fit(
+        CASES / "fit_short.yaml", CASES / "fit_short.csv", free="actor_rate", absent="skipped"
+    )
+    as_run = {"phases.training.run": "10 trials of warned"}
+    right = avoidlang.fit(CASES / "fit_short.yaml", CASES / "fit_short.csv", free="actor_rate", set=as_run)
+    assert skipped.log_likelihood == pytest.approx(right.log_likelihood, abs=1e-6)
+    assert skipped.estimates["estimate"][0] == pytest.approx(0.33, abs=0.01)
+    assert skipped.curves["fitted"].to_list() == pytest.approx(right.curves["fitted"].to_list(), abs=0.5)
+    assert skipped.agrees
+
+
+LATER = "\n  rest: {prevent: cross, run: wait 30 s}\n  test: {sessions: 2, run: 3 trials of warned}\ndesign:"
+
+
+@pytest.mark.parametrize("numbering", ["in the session", "through the phase", "through, with no days"])
+def test_skipped_sessions_and_phases_are_as_if_the_protocol_lacked_them(numbering):
+    text = ONE_CHOICE.read_text().replace("\ndesign:", LATER)
+    session = {"phases.training.run": "[deliver shock, 12 trials of warned, skip 1 h]", **NO_GROUPS}
+    as_run = load_text(text, set=session | {"phases.training.sessions": 2})
+    planned = load_text(text, set=session | {"phases.training.sessions": 5})
+    trials = simulate(Simulation(as_run, subjects=2)).trials
+    columns = {"session": "session", "trial": "trial" if numbering == "in the session" else "phase_trial"}
+    data = trials.select("subject", "phase", "outcome", "latency_s", **columns)
+    data = data.drop("session") if "no days" in numbering else data
+    with pytest.raises(InputError, match="trial 1 in session 3 of phase `training`"):
+        terms(planned, ["actor_rate"], data)
+    assert terms(planned, ["actor_rate"], data, absent="skipped") == terms(as_run, ["actor_rate"], trials)
+
+
+def test_days_are_held_to_the_protocol_when_trials_count_on():
+    data = pl.read_csv(CASES / "fit_short.csv")
+    through = data.with_columns(trial=pl.col("trial") + 10 * (pl.col("session") - 1))
+    protocol = avoidlang.load(CASES / "fit_short.yaml")
+    with pytest.raises(InputError, match="--absent"):
+        terms(protocol, ["actor_rate"], through)
+    assert terms(protocol, ["actor_rate"], through, absent="skipped") == terms(
+        protocol, ["actor_rate"], data, absent="skipped"
+    )
+
+
+DOSES = {
+    "parameters": "{pain: 4}",
+    "stimuli.shock.value": "-pain",
+    "phases.training.sessions": 1,
+    **NO_GROUPS,
+}
+
+
+def test_a_session_s_level_is_held_to_the_protocol_and_never_made_up():
+    data = pl.DataFrame({"session": [1, 2], "trial": 1, "pain": [2, 1], "outcome": "failure", "latency": 10})
+    changes = DOSES | {"phases.training.run": "1 trial of warned"}
+    in_turn = avoidlang.load(ONE_CHOICE, set=changes | {"phases.training.for each": "pain in 1, 2, in turn"})
+    with pytest.raises(InputError, match="does not have pain 2"):
+        terms(in_turn, ["actor_rate"], data)
+    square = avoidlang.load(
+        ONE_CHOICE, set=changes | {"phases.training.for each": "pain in 1, 2, in a Latin square"}
+    )
+    with pytest.raises(InputError, match="nothing says which pain subject 1 had in session 1"):
+        terms(square, ["actor_rate"], data[1:], absent="unrecorded")
+
+
+def test_a_rig_s_time_outs_are_a_few_milliseconds_off():
+    protocol, data = avoidlang.load(CASES / "base.yaml"), pl.read_csv(CASES / "jitter.csv")
+    (course,) = evidence(protocol, ["actor_rate"], data)[1].courses
+    assert len(course.observed) == 4
+    with pytest.raises(InputError, match="row 2"):
+        evidence(protocol, ["actor_rate"], data.with_columns(pl.col("latency").replace(9.998, 9.9)))
+
+
+@pytest.mark.parametrize(
+    "columns", [["outcome", "latency_s"], ["latency_s"], ["outcome", "latency_s", "duration_s"]]
+)
+def test_a_rig_s_clock_changes_no_likelihood(columns):
+    result = avoidlang.run(ONE_CHOICE, subjects=6, set=NO_GROUPS | {"phases.training.sessions": 5})
+    trials, random = result.trials, np.random.default_rng(0)
+    failed, last_step = pl.col("outcome") == "failure", pl.col("latency_s") == 10
+    early = pl.Series(random.uniform(0.001, 0.94, len(trials)))
+    # A response that just beat the timer can be stamped after it, where the outcome says which it was.
+    early = (
+        pl.when(failed).then(0).when(last_step).then(-0.004 if "outcome" in columns else 0.5).otherwise(early)
+    )
+    error = [pl.Series(random.uniform(-0.02, 0.02, len(trials))) for _ in range(2)]
+    rig = trials.with_columns(
+        latency_s=pl.col("latency_s") - early + failed * error[0],
+        duration_s=pl.col("duration_s") - early + error[1],
+    )
+    found = terms(result.protocol, ["actor_rate"], rig.select("subject", "session", "trial", *columns))
+    assert found == pytest.approx(terms(result.protocol, ["actor_rate"], trials), abs=1e-9)
+
+
+def test_each_group_s_own_time_limit_is_its_time_out():
+    text = ONE_CHOICE.read_text().replace("after 10 s: deliver", "after allowed: deliver")
+    protocol = load_text(
+        text.replace(
+            "group: [sham, lesion]", "allowed: [10 s, 4 s]\n  subjects: 2\nparameters: {allowed: 10 s}"
+        )
+    )
+    result = simulate(Simulation(protocol))
+    fine = pl.col("latency_s") - 0.3 * (pl.col("outcome") == "avoidance")
+    data = result.trials.select("subject", "allowed", "session", "trial", fine)
+    assert terms(result.protocol, ["actor_rate"], data) == terms(
+        result.protocol, ["actor_rate"], result.trials
+    )

@@ -1,0 +1,91 @@
+"""What a fit says beside its estimates: the curves, whether the model fits, and how much subjects vary."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+from fitting import two_operator
+from fitting.tools import CASES
+
+import avoidlang
+from avoidlang.analysis.fitting.estimation.estimate import estimate
+from avoidlang.analysis.fitting.estimation.population import between_subjects
+from avoidlang.analysis.fitting.estimation.space import Free, Space
+
+MODEL, ONE_CHOICE = "solomon_wynne1953/bush_mosteller", CASES / "onechoice.yaml"
+NO_GROUPS = {"design.factors.group": "remove"}
+
+
+def test_an_outcome_that_the_data_do_not_give_is_not_drawn():
+    data = pl.read_csv(CASES / "avoided_only.csv").filter(pl.col("Day") == 1, pl.col("Trial") <= 15)
+    curves = avoidlang.fit(CASES / "shuttle.yaml", data, free="actor_rate", particles=8).curves
+    assert set(curves["measure"]) == {"avoidance"}
+    assert (
+        curves["observed"].to_list()
+        == data.drop("Rat").group_by("Trial").mean().sort("Trial")["Avoided"].to_list()
+    )
+
+
+@pytest.mark.parametrize("written", [None, 23.4])
+def test_latencies_are_averaged_over_the_same_trials_in_the_data_and_the_model(written):
+    trials = avoidlang.run(ONE_CHOICE, subjects=30, set=NO_GROUPS).trials
+    latency = pl.when(outcome="failure").then(pl.lit(written, pl.Float64)).otherwise("latency_s")
+    found = avoidlang.fit(
+        ONE_CHOICE,
+        trials.select("subject", "session", "trial", "outcome", latency=latency),
+        free="actor_rate",
+        set=NO_GROUPS,
+    )
+    first = found.curves.filter(measure="latency", session=1, trial=3).row(0, named=True)
+    assert first["observed"] == pytest.approx(
+        trials.filter(outcome="avoidance", phase_trial=3)["latency_s"].mean()
+    )
+    assert first["fitted"] < 6 and found.agrees
+
+
+def test_the_terminal_and_the_page_say_whether_the_model_fits(cli):
+    avoidlang.run("shuttle_box", subjects=6).trials.write_csv("data.csv")
+    quick = ["--free", "temperature", "--recover", "0"]
+    for out, changes, words in (
+        ("good", [], "The model fits"),
+        ("bad", ["--set", "learner.actor_rate=0.001"], "The model misses"),
+    ):
+        assert words in cli("fit", "shuttle_box", "data.csv", *quick, *changes, "--out", out)
+        assert words in Path(out, "report.html").read_text(encoding="utf-8")
+    assert not avoidlang.open_fit("bad").agrees
+
+
+def pack(avoided, **more):
+    rows = [(dog + 1, trial + 1, int(mark)) for (dog, trial), mark in np.ndenumerate(avoided)]
+    return pl.DataFrame(rows, ["subject", "trial", "avoided"], orient="row").with_columns(**more)
+
+
+@pytest.mark.parametrize("dogs", [1, 4, 30])
+def test_the_true_model_is_not_said_to_miss(dogs):
+    random = np.random.default_rng(dogs)
+    assert all(
+        avoidlang.fit(MODEL, pack(two_operator.simulate(0.78, 0.92, dogs, 25, random))).agrees
+        for _ in range(6)
+    )
+
+
+def test_a_spread_is_not_estimated_from_subjects_that_only_bound_it():
+    """Half of the subjects say only that their value is above 1, as one that chooses at random does of its temperature."""
+    centres = np.random.default_rng(0).normal(0.5, 0.05, 20)
+
+    def terms(values):
+        return np.where(np.arange(20) % 2, -0.5 * ((values[0] - centres) / 0.1) ** 2, -4 / values[0] ** 2)
+
+    free = [Free("temperature", 0.5, 0, np.inf, above=True)]
+    (found,) = between_subjects(terms, Space(free), estimate(terms, free), 20)
+    assert not found.is_fixed
+
+
+def test_power_does_not_draw_from_a_spread_that_the_data_leave_open(cli):
+    at_limit = np.where(np.arange(12) % 2, 1.0, 0.6)
+    pack(two_operator.simulate(at_limit, 0.8, 12, 25, np.random.default_rng(0))).write_csv("dogs.csv")
+    printed = cli("fit", MODEL, "dogs.csv", "--free", "after_avoidance", "--recover", "0", "--out", "out")
+    assert "do not fix how much learner.after_avoidance varies" in printed
+    assert pl.read_csv("out/variation.csv").row(0) == ("learner.after_avoidance", None, None, None)
+    assert "do not fix how much `learner.after_avoidance`" in cli("power", MODEL, "--fit", "out", status=2)

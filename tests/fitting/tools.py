@@ -1,0 +1,42 @@
+"""What the tests of fitting share."""
+
+from pathlib import Path
+
+import numpy as np
+
+from avoidlang.analysis.fitting.candidates import candidate
+from avoidlang.analysis.fitting.data.files import open_data
+from avoidlang.analysis.fitting.data.read import Reading
+from avoidlang.analysis.fitting.evidence import read_evidence
+from avoidlang.analysis.fitting.likelihood import Likelihood
+
+CASES = Path(__file__).parent / "cases"
+SHARED = Path(__file__).parents[3] / "shared/data"
+
+
+def evidence(protocol, free, frame, jobs=1, **reading):
+    own = candidate(protocol, free)
+    return own, read_evidence(own, open_data(frame), Reading(**reading), jobs)[0]
+
+
+def likelihood(protocol, free, frame, particles=None, jobs=1, **reading):
+    own, found = evidence(protocol, free, frame, jobs, **reading)
+    found = Likelihood(own, found.courses, threads=jobs)
+    found.choose_particles(particles)
+    return found
+
+
+def terms(protocol, free, frame, **options):
+    """Each subject's log-likelihood at the protocol's own values, by name."""
+    found = likelihood(protocol, free, frame, **options)
+    return dict(zip((course.name for course in found.courses), found(found.start).tolist(), strict=True))
+
+
+def plain_bandit(choices, rewards, rate, temperature=1.0, vigour=1.0):
+    """The delta rule with a softmax over two arms and `other`, whose value stays at 0."""
+    values, total = [0.0, 0.0], 0.0
+    for choice, reward in zip(choices, rewards, strict=True):
+        odds = [vigour * np.exp(value / temperature) for value in values]
+        total += np.log(odds[choice] / (sum(odds) + 1))
+        values[choice] += rate * (reward - values[choice])
+    return total
