@@ -5,13 +5,15 @@ Every experiment has subjects of its own. A smaller size uses the first of them,
 
 import json
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
-from avoidlang.analysis.arrays import Floats
+from avoidlang.analysis.arrays import Floats, Ints
 from avoidlang.analysis.claims import Evidence, section_of
 from avoidlang.analysis.journal import open_journal
 from avoidlang.analysis.pieces import subjects_per_piece, tables_by_batch
@@ -20,11 +22,20 @@ from avoidlang.analysis.power.tables import Power, Question
 from avoidlang.analysis.scores import score_subjects, scores_in
 from avoidlang.analysis.standards import Standard
 from avoidlang.analysis.statistics.anova import mixed_anova
-from avoidlang.analysis.statistics.design import Design, designs, rows_of
+from avoidlang.analysis.statistics.design import (
+    TRIAL_TYPE,
+    Design,
+    Rows,
+    attendance,
+    by_phase,
+    designs_in,
+    rows_of,
+)
 from avoidlang.analysis.statistics.layout import Layout
 from avoidlang.analysis.workers import Parcel, Progress, as_finished
 from avoidlang.engine.simulation import Simulation
-from avoidlang.protocol.model import Protocol
+from avoidlang.protocol.claims import TRIALS
+from avoidlang.protocol.model import Phase, Protocol
 from avoidlang.syntax.diagnostics import mistake
 
 Key = tuple[str, str, str | None, str | None]  # as `Question` begins
@@ -50,22 +61,37 @@ def run_power(
         report(len(saved), len(pieces))
         work = partial(_run_piece, Parcel(protocol), plan)
         for index, answer in as_finished(work, [pieces[n] for n in waiting], jobs=jobs, cluster=cluster):
-            if answer == b"[]":
-                raise mistake(
-                    "there is nothing to find: no claims, and no groups or sessions to compare",
-                    None,
-                    "Write a claim under `expect`, or add a factor under `design`.",
-                )
+            # The first piece tells, unless later ones may enter a phase that it did not.
+            if not saved and not any(phase.condition for phase in protocol.phases):
+                _require_questions(_add_up(protocol, plan, [answer], fit))
             saved[waiting[index]] = answer
             kept.write(waiting[index], answer)
             report(len(saved), len(pieces))
-    return _add_up(protocol, plan, [saved[name] for name in pieces], fit)
+    return _require_questions(_add_up(protocol, plan, [saved[name] for name in pieces], fit))
+
+
+def _require_questions(power: Power) -> Power:
+    if not power.questions:
+        raise mistake(
+            "there is nothing to find: no claims, and no groups or sessions to compare",
+            None,
+            "Write a claim under `expect`, or add a factor under `design`.",
+        )
+    return power
 
 
 def _add_up(protocol: Protocol, plan: Plan, answers: list[bytes], fit: Path | None) -> Power:
     totals: dict[tuple[str, str, str, str], Floats] = {}
     for key, counts in (entry for answer in answers for entry in json.loads(answer)):
         totals[tuple(key)] = totals.get(tuple(key), 0) + np.array(counts, np.float64)
+    phases, measures = [phase.name for phase in protocol.phases], [*plan.measures, TRIALS]
+
+    def place(key: tuple[str, str, str, str]) -> tuple[int, ...]:
+        """Not the order of arrival, since an early piece may lack a phase or a measure."""
+        _, name, measure, phase = key
+        return (phases.index(phase), TRIAL_TYPE in name.split(":"), measures.index(measure)) if phase else ()
+
+    totals = {key: totals[key] for key in sorted(totals, key=place)}
     questions = [
         Question(*key, counts / plan.experiments) for key, counts in totals.items() if key[0] != _SPREAD
     ]
@@ -87,21 +113,50 @@ def _run_piece(parcel: Parcel, plan: Plan, experiments: range) -> bytes:
         rows.append(rows_of(protocol, tables, plan.measures))
 
     shape = (len(scores), protocol.groups, len(experiments), stride)
-    found = list(_claims(protocol, np.concatenate(scored, axis=1).reshape(shape).swapaxes(1, 2), plan))
-    spreads: dict[Key, Sequence[float]] = {}
-    for design in designs(protocol, rows, plan.measures):
-        layout = design.layout
-        experiment, rank = np.divmod((layout.subjects - 1) % simulation.subjects - positions.start, stride)
-        for measure, own in zip(design.measures, design.values, strict=True):
-            values = np.full(
-                (len(experiments), math.prod(layout.group_shape), stride, *own.shape[1:]), np.nan
-            )
-            values[experiment, layout.group, rank] = own
-            found += [
-                (("effect", name, measure, design.phase), n) for name, n in _effects(design, values, plan)
-            ]
-            spreads.setdefault((_SPREAD, "", measure, design.phase), _scatter(values))
-    return json.dumps([*found, *spreads.items()] if found else []).encode()
+    found: list[tuple[Key, Sequence[float]]] = []
+    found += _claims(protocol, np.concatenate(scored, axis=1).reshape(shape).swapaxes(1, 2), plan)
+    numbers = np.arange(protocol.groups)[:, None] * simulation.subjects + np.array(positions) + 1
+    subjects = numbers.reshape(shape[1:]).swapaxes(0, 1)  # [experiment, group, position]
+    for phase, own in by_phase(protocol, rows, plan.measures):
+        for alike in _alike(protocol, phase, own, subjects, plan):
+            members = np.concatenate([subjects[some, :, :size].ravel() for size, some in alike.items()])
+            for design in designs_in(protocol, phase, own.of(np.unique(members)), plan.measures):
+                places = (design.layout.subjects - 1) % simulation.subjects - positions.start
+                found += _tally(design, *np.divmod(places, stride), alike, plan)
+    return json.dumps(found).encode()
+
+
+def _tally(
+    design: Design, experiment: Ints, position: Ints, alike: dict[int, list[int]], plan: Plan
+) -> Iterator[tuple[Key, Sequence[float]]]:
+    """`experiment` and `position` place each of the design's subjects."""
+    layout, largest = design.layout, plan.sizes[-1]
+    present, experiment = np.unique(experiment, return_inverse=True)
+    for measure, means in zip(design.measures, design.values, strict=True):
+        values = np.full((len(present), math.prod(layout.group_shape), largest, *means.shape[1:]), np.nan)
+        values[experiment, layout.group, position] = means
+        samples = {size: values[np.searchsorted(present, some), :, :size] for size, some in alike.items()}
+        for name, counts in _effects(design, samples, plan):
+            yield ("effect", name, measure, design.phase), counts
+        if largest in samples and design.reports(()):
+            yield (_SPREAD, "", measure, design.phase), _scatter(samples[largest])
+
+
+def _alike(
+    protocol: Protocol, phase: Phase, rows: Rows, subjects: Ints, plan: Plan
+) -> list[dict[int, list[int]]]:
+    """The experiments at each size, in sets to which `run` would give one design in this phase.
+
+    Where chance decides who has which sessions or types of trial, experiments differ in their designs.
+    """
+    attended = attendance(protocol, phase, rows)
+    patterns = pl.Series(subjects.ravel()).replace_strict(attended["subject"], attended["pattern"], default=0)
+    sets: dict[frozenset[int], dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for experiment, own in enumerate(patterns.to_numpy().reshape(subjects.shape)):
+        for size in plan.sizes:
+            if present := frozenset(own[:, :size].ravel().tolist()) - {0}:
+                sets[present][size].append(experiment)
+    return list(sets.values())
 
 
 def _claims(protocol: Protocol, values: Floats, plan: Plan) -> Iterator[tuple[Key, list[int]]]:
@@ -112,19 +167,18 @@ def _claims(protocol: Protocol, values: Floats, plan: Plan) -> Iterator[tuple[Ke
         yield (section_of(claim), claim.sentence, None, None), held
 
 
-def _effects(design: Design, values: Floats, plan: Plan) -> Iterator[tuple[str, list[int]]]:
-    """From `values[experiment, group, position, *conditions]`. An undefined test finds nothing."""
+def _effects(design: Design, samples: dict[int, Floats], plan: Plan) -> Iterator[tuple[str, list[int]]]:
+    """From each size's `values[experiment, group, position, *conditions]`. An undefined test finds nothing."""
     if not (design.layout.between or design.layout.within):
         return
-    counts = []
-    for size in plan.sizes:
+    counts: dict[tuple[str, ...], list[int]] = defaultdict(lambda: [0] * len(plan.sizes))
+    for size, values in samples.items():
         group = np.repeat(np.arange(values.shape[1]), size)
         layout = Layout(design.layout.between, design.layout.within, np.arange(len(group)), group)
-        tests = mixed_anova(layout, values[:, :, :size].reshape(len(values), len(group), *values.shape[3:]))
-        counts.append((tests.p < plan.alpha).sum(axis=0))
-    for effect, found in zip(tests.effects, np.transpose(counts).tolist(), strict=True):
-        if design.reports(effect):
-            yield ":".join(effect), found
+        tests = mixed_anova(layout, values.reshape(len(values), len(group), *values.shape[3:]))
+        for effect, found in zip(tests.effects, (tests.p < plan.alpha).sum(axis=0).tolist(), strict=True):
+            counts[effect][plan.sizes.index(size)] = found
+    yield from ((":".join(effect), found) for effect, found in counts.items() if design.reports(effect))
 
 
 def _scatter(values: Floats) -> tuple[float, int]:

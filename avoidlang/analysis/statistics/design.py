@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from avoidlang.analysis.arrays import Floats
+from avoidlang.analysis.arrays import Floats, Ints
 from avoidlang.analysis.statistics.layout import Layout, lay_out
 from avoidlang.protocol.claims import TRIALS
 from avoidlang.protocol.model import Phase, Protocol
@@ -20,6 +20,13 @@ class Rows:
 
     sessions: pl.DataFrame
     trial_types: pl.DataFrame | None  # the mean of each type in each session, if there are several types
+
+    def of(self, subjects: Ints) -> "Rows":
+        chosen = pl.col("subject").is_in(subjects.tolist())
+        return Rows(
+            self.sessions.filter(chosen),
+            None if self.trial_types is None else self.trial_types.filter(chosen),
+        )
 
 
 @dataclass(frozen=True)
@@ -51,15 +58,41 @@ def rows_of(protocol: Protocol, tables: Tables, measures: Sequence[str]) -> Rows
 
 
 def designs(protocol: Protocol, rows: Sequence[Rows], measures: Sequence[str]) -> Iterator[Design]:
+    for phase, own in by_phase(protocol, rows, measures):
+        yield from designs_in(protocol, phase, own, measures)
+
+
+def by_phase(
+    protocol: Protocol, rows: Sequence[Rows], measures: Sequence[str]
+) -> Iterator[tuple[Phase, Rows]]:
+    """Each phase that some subject entered, and its rows."""
     sessions = pl.concat(part.sessions for part in rows)
     split = [part.trial_types for part in rows if part.trial_types is not None]
     for phase in protocol.phases:
         own = pl.col("phase") == phase.name
-        scored = _without_followers(protocol, phase, measures)
-        trial_types = pl.concat(split).filter(own).with_columns(scored) if split else None
-        yield from _of_phase(
-            protocol, phase, sessions.filter(own).with_columns(scored), trial_types, measures
-        )
+        changed = _without_followers(protocol, phase, measures)
+        if phase.for_each:
+            # The values come in each subject's own order, so a session counts from the first with its value.
+            changed.append(pl.col("session").rank("dense").over("subject", phase.for_each.name))
+        trial_types = pl.concat(split).filter(own).with_columns(changed) if split else None
+        if len(entered := sessions.filter(own).with_columns(changed)):
+            yield phase, Rows(entered, trial_types)
+
+
+def attendance(protocol: Protocol, phase: Phase, rows: Rows) -> pl.DataFrame:
+    """Each `subject`, with one `pattern` for all those in its group who met the same conditions.
+
+    Which design a phase has depends only on which patterns occur.
+    """
+    keys = [factor.name for factor in (*protocol.factors, phase.for_each) if factor]
+    keys += [] if phase.until else ["session"]
+    tables = [table for table in (rows.sessions, rows.trial_types) if table is not None]
+    met = pl.concat(
+        table.select("subject", pattern=pl.struct("phase", *keys, *extra).hash())
+        for table, extra in zip(tables, [[], [TRIAL_TYPE]], strict=False)
+    )
+    patterns = met.group_by("subject").agg(pl.col("pattern").unique().sort())
+    return patterns.with_columns(pl.col("pattern").hash().rank("dense"))
 
 
 def _without_followers(protocol: Protocol, phase: Phase, measures: Sequence[str]) -> list[pl.Expr]:
@@ -69,22 +102,11 @@ def _without_followers(protocol: Protocol, phase: Phase, measures: Sequence[str]
     return [pl.when(~pl.any_horizontal(follows)).then(name) for name in unscored]
 
 
-def _of_phase(
-    protocol: Protocol,
-    phase: Phase,
-    sessions: pl.DataFrame,
-    trial_types: pl.DataFrame | None,
-    measures: Sequence[str],
-) -> Iterator[Design]:
-    if sessions.is_empty():
-        return
-    between, within = [factor.name for factor in protocol.factors], list[str]()
-    if phase.for_each:
-        # The values come in each subject's own order, so a session counts from the first with its value.
-        within.append(phase.for_each.name)
-        repeat = pl.col("session").rank("dense").over("subject", *within)
-        sessions = sessions.with_columns(repeat)
-        trial_types = None if trial_types is None else trial_types.with_columns(repeat)
+def designs_in(protocol: Protocol, phase: Phase, rows: Rows, measures: Sequence[str]) -> Iterator[Design]:
+    """From rows that `by_phase` gave."""
+    sessions, trial_types = rows.sessions, rows.trial_types
+    between = [factor.name for factor in protocol.factors]
+    within = [phase.for_each.name] if phase.for_each else []
     # Keeping only those who have every session would keep only the slowest learners.
     if phase.until or sessions["subject"].unique_counts().n_unique() > 1:
         note, repeated = "Subjects differ in their sessions here, so each counts as its mean.", []
