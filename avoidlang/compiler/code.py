@@ -60,7 +60,8 @@ class Coder:
 
     def __post_init__(self) -> None:
         protocol = self.protocol
-        self.tallies = (*protocol.responses, "other", *protocol.counters, *protocol.valued)
+        # In brackets, since a counter may be called `other` too.
+        self.tallies = (*protocol.responses, "(other)", *protocol.counters, *protocol.valued)
         # `n` starts with the counts, then each stimulus's deliveries that the engine has yet to see.
         self.registers = len(self.tallies) + len(protocol.stimuli)
         changing = [name for name in protocol.changing if not name.startswith(RESPOND)]

@@ -158,6 +158,13 @@ class Reader:
         if name.casefold() in ("latency", "duration") and "columns" in self.allows:
             name = name if name in names.column_types else name.casefold()
         if "columns" in self.allows and (name in names.column_types or name in ("latency", "duration")):
+            # Either could be meant in a measure, or in a claim with no brackets after the name.
+            if (self.owner == "measures" or self.select) and names.has("parameter", phrase.text):
+                raise mistake(
+                    f"`{phrase.text}` is both a parameter and a column of the tables",
+                    span,
+                    "Rename the parameter, so that it is clear which is meant.",
+                )
             column = x.Column(names.column_types.get(name, t.DURATION), span, (), name)
             return self.select(phrase) if self.select else column
         if name in names.types:
