@@ -1,13 +1,13 @@
 """Values laid over a checked protocol without reading it again, as sweeps and fits need."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 
 from avoidlang.protocol.bindings import MODEL, Binder, dependency_order
 from avoidlang.protocol.building import build
 from avoidlang.protocol.claims import claim_reader
-from avoidlang.protocol.expressions import Expr, Ref
+from avoidlang.protocol.expressions import Draw, Expr, Ref
 from avoidlang.protocol.learners import Setting
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.names import Names
@@ -36,17 +36,36 @@ def read_overrides(
         _require_free(protocol, path)
         text = Text(str(value), whole(f"{origin} {name}", str(value)))
         # Each draw is its binding's first, so it has one stream whatever its numbers and whichever thread asks.
-        binder = replace(shared, names=replace(shared.names, sites={}, draws={}))
+        binder = replace(
+            shared, names=replace(shared.names, sites={}, draws={}, columns=dict(shared.names.columns))
+        )
         if path == MODEL or not protocol.is_fixed(expr := binder.read(path, text)):
             cause = f"this value for `{path}` changes more than the protocol's numbers"
             raise mistake(cause, text.span, "Make it a factor, or change it with `--set`.")
+        if any(isinstance(part, Draw) for part in expr.walk()):
+            binder.names.column(path, "drawn parameter", text.span)
         found[path] = expr
+    found |= dict(_copied(protocol, found))
     if any(isinstance(part, Ref) for expr in found.values() for part in expr.walk()):
         definitions = dict(protocol.definitions)
         for path, expr in found.items():  # it takes the place of the file's value, but not of a phase's
             definitions[path] = [*(p.overrides[path] for p in protocol.phases if path in p.overrides), expr]
         dependency_order(definitions)
     return found
+
+
+def _copied(protocol: Protocol, values: Mapping[str, Expr]) -> Iterator[tuple[str, Expr]]:
+    """The values that phases take from others by `like`, as they do under `--set`."""
+    phases = protocol.document.section("phases")
+    by_factors = {path for factor in protocol.between for level in factor.levels for path in level.overrides}
+    for key in {path.rpartition(".")[2] for path in values if path.startswith("phases.")}:
+        for phase in protocol.phases:
+            own = source = f"phases.{phase.name}.{key}"
+            body = phases.section(phase.name)
+            while source not in values and key not in body.entries and (like := body.text("like")):
+                source, body = f"phases.{like.text}.{key}", phases.section(like.text)
+            if source in values and own not in by_factors:
+                yield own, values[source]
 
 
 def _require_free(protocol: Protocol, path: str) -> None:
