@@ -86,7 +86,7 @@ def test_pellets_that_are_left_to_chance_are_never_drawn(chance):
         CASES / "fr1.yaml", set={"schedules.fr.counting.on press": f"deliver food if chance({chance})"}
     )
     presses = pl.read_csv(CASES / "fr1_presses_only.csv").with_columns(pl.col("value").cast(float))
-    with pytest.raises(InputError, match="no `delivery` events of `food`.*chance"):
+    with pytest.raises(InputError, match=r"no `delivery` events of `food`.*chance"):
         evidence(protocol, RATE, presses)
     none = presses[:1].with_columns(event=pl.lit("delivery"), name=pl.lit("food"), value=0.0)
     extinction = avoidlang.load(CASES / "fr1.yaml", set={"phases.training.omit": "food"})
@@ -191,5 +191,5 @@ def test_a_yoked_subject_s_stimuli_must_be_in_its_record():
     result = avoidlang.run("stress/learned_helplessness", subjects=1, record="events")
     follower = result.protocol.phases[0].yokes[0].follower
     record = as_a_rig_lists(result.events.filter(group=follower), "onset")
-    with pytest.raises(InputError, match="no `offset` events of `shock`.*master"):
+    with pytest.raises(InputError, match=r"no `offset` events of `shock`.*master"):
         evidence(result.protocol, RATE, record)

@@ -71,7 +71,7 @@ def test_the_true_model_is_not_said_to_miss(dogs):
 
 
 def test_a_spread_is_not_estimated_from_subjects_that_only_bound_it():
-    """Half of the subjects say only that their value is above 1, as one that chooses at random does of its temperature."""
+    """Half of the subjects say only that their value is above 1, as of a random chooser's temperature."""
     centres = np.random.default_rng(0).normal(0.5, 0.05, 20)
 
     def terms(values):
