@@ -8,7 +8,7 @@ from avoidlang.analysis.fitting.variation import open_spreads
 from avoidlang.cli.terminal import out, plain_table
 from avoidlang.syntax.diagnostics import printable
 
-_MOST_ROWS, _MOST_NOTES = 24, 16
+_MOST_ROWS, _MOST_NOTES = 24, 30
 
 
 def show_fit(fit: Fit) -> None:

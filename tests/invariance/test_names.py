@@ -164,3 +164,12 @@ def test_the_name_of_the_file_moves_no_random_number(case):
     found, expected = (avoidlang.run(case.save(name=name)) for name in case.chance.sample(FILE_NAMES, 2))
     assert found.trials.equals(expected.trials)
     assert found.sessions.equals(expected.sessions)
+
+
+def test_a_sweep_gives_each_of_its_columns_a_header_of_its_own(tmp_path):
+    (path := tmp_path / "crowded.yaml").write_text(
+        "avoidlang: 1\nextends: starter\nparameters: {mean: 4}\nstimuli: {shock: {value: -mean}}\n"
+        "design: {subjects: 2, factors: {mean_: [low, high]}}"
+    )
+    means = avoidlang.sweep(path, {"mean": [1, 2]}).means
+    assert set(means["mean_"]) == {"low", "high"} and set(means["mean__"]) == {1, 2}

@@ -71,6 +71,7 @@ def vocabulary(candidate: Candidate) -> Vocabulary:
         counts=protocol.counts,
         levels={factor.name: factor.labels for factor in protocol.between} | dict(protocol.within),
         others=tuple(candidate.drawn),
+        within=tuple(protocol.within),
         may_go_unscored=cut_short
         or not all(map(scores, protocol.trials))
         or any(note.cause == UNSCORED for note in protocol.notes),

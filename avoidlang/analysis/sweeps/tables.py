@@ -18,8 +18,10 @@ from avoidlang.protocol.model import Protocol
 from avoidlang.results.folder import adding_to
 from avoidlang.results.stored import store_tables
 
-_OURS = {"point", "measure", "claim", "section", "comparison", *MEAN_NUMBERS, *CLAIM_NUMBERS}
+_OURS = {"point", "phase", "measure", "claim", "section", "comparison", *MEAN_NUMBERS, *CLAIM_NUMBERS}
 _SUFFIXES = {"s": "s", "s^-1": "per_s", "mg/kg": "mg_per_kg"}
+
+Labels = Mapping[str, Sequence[str | None]]  # by column, one for each row of a point
 
 
 @dataclass(frozen=True, repr=False)
@@ -58,10 +60,9 @@ class Sweep:
     def means(self) -> pl.DataFrame:
         protocol, curves = self.protocol, self.summariser.curves
         names = [*(factor.name for factor in protocol.factors), *protocol.within, "phase"]
-        about = {_column(name): [curve.labels.get(name) for curve in curves] for name in names}
-        table = self._table(
-            about | {"measure": [c.measure for c in curves]}, MEAN_NUMBERS, self.curve_numbers
-        )
+        about = {name: [curve.labels.get(name) for curve in curves] for name in names}
+        ours = {"phase": about.pop("phase"), "measure": [curve.measure for curve in curves]}
+        table = self._table(about, ours, MEAN_NUMBERS, self.curve_numbers)
         return table.with_columns(pl.col("subjects").cast(pl.Int64)).filter(pl.col("subjects") > 0)
 
     @cached_property
@@ -72,7 +73,7 @@ class Sweep:
             "section": [section_of(claim) for claim, _ in parts],
             "comparison": [comparison_text(part) for _, part in parts],
         }
-        return self._table(about, CLAIM_NUMBERS, self.comparison_numbers).with_columns(
+        return self._table({}, about, CLAIM_NUMBERS, self.comparison_numbers).with_columns(
             pl.col("means_agree").cast(pl.Boolean),
             pl.col("verdict").cast(pl.Int64).replace_strict(VERDICTS, return_dtype=pl.String),
         )
@@ -85,16 +86,24 @@ class Sweep:
         tables = {"sweep.csv": self.means} | ({"claims.csv": self.claims} if self.protocol.claims else {})
         store_tables(draft, "sweep", self.protocol, tables, job)
 
-    def _table(
-        self, about: Mapping[str, Sequence[str | None]], names: Sequence[str], numbers: Floats
-    ) -> pl.DataFrame:
+    def _table(self, factors: Labels, about: Labels, names: Sequence[str], numbers: Floats) -> pl.DataFrame:
+        taken = {*_OURS}
+
+        def header(name: str) -> str:
+            """A parameter may be called `mean`, and then gives way."""
+            while name in taken:
+                name += "_"
+            taken.add(name)
+            return name
+
+        about = {**{header(name): labels for name, labels in factors.items()}, **about}
         point, row = (index.ravel() for index in np.indices(numbers.shape[:2]))
         columns = [pl.Series("point", point + 1)]
         for axis, places in zip(self.grid.axes, self.grid.places.T, strict=True):
-            name = _column(axis.name)
+            name = header(axis.name)
             if axis.unit or not axis.numbers:
                 columns.append(pl.Series(name, axis.values)[places[point]])
-                name = f"{name}_{_SUFFIXES.get(axis.unit, 'value')}"
+                name = header(f"{name}_{_SUFFIXES.get(axis.unit, 'value')}")
             if axis.numbers:
                 columns.append(pl.Series(name, axis.numbers, pl.Float64)[places[point]])
         columns += [pl.Series(name, labels, pl.String)[row] for name, labels in about.items()]
@@ -105,8 +114,3 @@ class Sweep:
 
     def __repr__(self) -> str:
         return f"<Sweep of {self.protocol.name}: {len(self.grid):,} points>"
-
-
-def _column(name: str) -> str:
-    """A parameter may be called `mean`, and then gives way."""
-    return f"{name}_" if name in _OURS else name
