@@ -15,7 +15,7 @@ import typer
 from avoidlang import __version__
 from avoidlang.cli import commands
 from avoidlang.cli.process import BAD_INPUT
-from avoidlang.syntax.diagnostics import InputError, mistake
+from avoidlang.syntax.diagnostics import InputError
 
 _SHELL_EXPANDS = os.name != "nt"
 
@@ -79,21 +79,6 @@ def _expanded(word: str) -> list[str]:
     return (sorted(glob.glob(pattern)) if "*" in word or "?" in word else []) or [word]  # noqa: PTH207
 
 
-def _run(arguments: list[str]) -> None:
-    try:
-        # Results record these files' names, so a long job would otherwise fail only at its end.
-        for file in filter(os.path.isfile, arguments):
-            Path(file).name.encode()
-        make_app(arguments[0] if arguments else "")(_plugins_first(arguments), prog_name="avoidlang")
-    except UnicodeEncodeError as error:
-        # Python keeps each byte of a name that is not UTF-8 as a surrogate, which no text can hold.
-        if error.reason != "surrogates not allowed":
-            raise
-        name = error.object[max(0, error.start - 30) : error.end + 30]
-        remedy = "Rename the file or folder, and type the letter marked � again."
-        raise mistake(f"the name `{name}` is not UTF-8 text", None, remedy) from None
-
-
 def run_command(arguments: list[str] | None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if not _SHELL_EXPANDS:
@@ -104,7 +89,7 @@ def run_command(arguments: list[str] | None) -> None:
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
     try:
-        _run(arguments)
+        make_app(arguments[0] if arguments else "")(_plugins_first(arguments), prog_name="avoidlang")
     except InputError as error:
         from avoidlang.cli.terminal import show_diagnostics
 

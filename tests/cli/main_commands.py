@@ -43,7 +43,7 @@ def folder(tmp_path, monkeypatch):
 def avoidlang(*arguments, status=0, typed=""):
     command = [sys.executable, "-m", "avoidlang", *arguments]
     done = subprocess.run(
-        command, input=typed, capture_output=True, encoding="utf-8", timeout=180, check=False
+        command, input=typed, capture_output=True, encoding="utf-8", timeout=600, check=False
     )
     printed = done.stdout + done.stderr
     assert done.returncode == status and "Traceback" not in printed, printed

@@ -93,22 +93,19 @@ def test_ctrl_c_during_an_import_stops_quietly(module, how):
     assert (done.returncode, done.stdout, done.stderr) == (130, "", "Stopped.\n")
 
 
-@pytest.mark.parametrize(
-    "arguments",
-    [["run"], ["sweep", "--vary", "actor_rate=0.1,0.2"], ["fit", "starter"], ["power"]],
-    ids=" ".join,
-)
-def test_a_name_that_is_not_utf8_is_refused_before_any_work(arguments, cli):
-    Path(f"{NOT_UTF8}.yaml").write_text("extends: starter\n")
-    name, *rest = arguments
-    words = [*arguments, f"{NOT_UTF8}.yaml"] if name == "fit" else [name, f"{NOT_UTF8}.yaml", *rest]
-    assert "the name `caf�.yaml` is not UTF-8" in cli(*words, status=2)
-    assert not Path("results").exists()
-
-
-def test_such_a_name_is_explained_when_it_is_met_later(cli):
-    Path(f"{NOT_UTF8}.yaml").write_text("extends: starter\n")
-    assert "is not UTF-8" in cli("run", NOT_UTF8, "--no-report", status=2)
+def test_every_command_takes_a_name_that_is_not_utf8(cli):
+    file, folder = f"{NOT_UTF8}/{NOT_UTF8}.yaml", f"{NOT_UTF8}/out"
+    assert "Made caf�/caf�.yaml" in cli("new", file)
+    assert cli("check", file) == "caf�/caf�.yaml: no mistakes.\n"
+    assert cli("diff", file, "starter") == "They mean the same.\n"
+    assert "1 passed" in cli("test", NOT_UTF8)
+    assert "trial 1" in cli("trace", file, "--trial", "1")
+    for name in ("bundle", "explain"):
+        assert "Wrote" in cli(name, file, "--out", f"{file}.{name}")
+    assert "Results are in caf�/out" in cli("run", file, "--subjects", "2", "--out", folder)
+    assert "report.html" in cli("report", folder)
+    assert "Results are in" in cli("sweep", file, "--vary", "actor_rate=0.1,0.2", "--subjects", "2")
+    assert "Results are in" in cli("power", file, "--sizes", "4", "--experiments", "5")
 
 
 def test_patterns_are_expanded_where_the_shell_does_not(cli, monkeypatch, tmp_path):
