@@ -1,7 +1,7 @@
 """What a run shows: its claims at its own sample size, and the statistics that follow from its design."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +26,7 @@ class Findings:
 
     judgements: list[Judgement]
     anovas: list[Anova]
+    identity: str | None = None  # of the run
 
     @property
     def claims(self) -> pl.DataFrame:
@@ -40,7 +41,7 @@ class Findings:
         return follow_up_table(self.anovas)
 
     def write(self, folder: str | os.PathLike[str]) -> None:
-        with adding_to(folder, "the statistics") as written:
+        with adding_to(folder, "the statistics", result=self.identity) as written:
             self.store(written.draft)
 
     def store(self, draft: Path) -> None:
@@ -88,4 +89,4 @@ def analyse(result: Result) -> Findings:
     with explaining_misfit(result):
         for part in result.parts():
             analyser.add(part)
-        return analyser.findings()
+        return replace(analyser.findings(), identity=result.identity)

@@ -9,7 +9,7 @@ import typer
 from avoidlang.protocol.files import SUFFIXES, library
 from avoidlang.protocol.loading import with_design
 from avoidlang.protocol.model import Protocol
-from avoidlang.results.folder import write_file
+from avoidlang.results.folder import Consent, write_file
 from avoidlang.results.manifest import load_any
 from avoidlang.syntax.diagnostics import mistake, printable
 
@@ -64,7 +64,7 @@ class Wanted:
     """What a run is to write, and where."""
 
     folder: Path | None
-    overwrite: bool
+    overwrite: Consent
     events: bool
     parquet: bool
     report: bool

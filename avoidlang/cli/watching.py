@@ -13,6 +13,7 @@ from avoidlang.cli.terminal import out, show_diagnostics
 from avoidlang.protocol.files import files_read
 from avoidlang.protocol.model import Protocol
 from avoidlang.report.api import REPORT
+from avoidlang.results.failures import writing
 from avoidlang.results.folder import adding_to
 from avoidlang.results.ownership import read_ledger
 from avoidlang.syntax.diagnostics import InputError, printable
@@ -40,8 +41,10 @@ setInterval(() => {
 
 
 def watch(path: Path, load: Callable[[], Protocol], wanted: Wanted) -> None:
-    """Each rerun replaces the one before, in the folder that the first was written to."""
+    """Each rerun replaces the one before. If other results have taken its place, it goes to a new folder."""
     made: Path | None = None
+    if wanted.folder and wanted.overwrite:
+        wanted = replace(wanted, overwrite=_same_results(wanted.folder))
     try:
         while True:
             seen = _stamps(files_read(path))
@@ -50,8 +53,11 @@ def watch(path: Path, load: Callable[[], Protocol], wanted: Wanted) -> None:
             try:
                 protocol = load()
                 show_diagnostics(protocol.notes)
+                if _taken(wanted):
+                    out.print(printable(f"{wanted.folder} now holds other results, which are left alone."))
+                    wanted = replace(wanted, folder=None, overwrite=False)
                 made = run_protocol(protocol, wanted)
-                wanted = replace(wanted, folder=made, overwrite=True)
+                wanted = replace(wanted, folder=made, overwrite=_same_results(made))
                 if wanted.report:
                     _refresh(made)
             except InputError as error:
@@ -59,10 +65,29 @@ def watch(path: Path, load: Callable[[], Protocol], wanted: Wanted) -> None:
             out.print(printable(f"Watching {path}. Ctrl-C stops."), style="dim", soft_wrap=True)
             _wait_for_save(seen)
     except KeyboardInterrupt:
-        if made and wanted.report:
+        if made and made == wanted.folder and wanted.report and not _taken(wanted):
             with suppress(OSError):
                 for name in filter(read_ledger(made).is_unchanged, (_LIVE, _STAMP)):
                     (made / name).unlink()
+
+
+def _same_results(folder: Path) -> Callable[[], bool]:
+    """A test that the folder holds no results but those in it now.
+
+    Another run may give the same bytes, so it goes by the tables' times.
+    """
+
+    def tables() -> set[tuple[Path, object]]:
+        with writing(f"the results to `{folder}`"):
+            paths = [folder / name for name in read_ledger(folder).present()]
+        return set(_stamps([path for path in paths if path.suffix in (".csv", ".parquet")]).items())
+
+    before = tables()
+    return lambda: bool(before & tables()) or not read_ledger(folder).present()
+
+
+def _taken(wanted: Wanted) -> bool:
+    return callable(wanted.overwrite) and not wanted.overwrite()
 
 
 def _refresh(folder: Path) -> None:

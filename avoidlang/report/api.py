@@ -14,6 +14,7 @@ from avoidlang.results.folder import Folder, adding_to
 from avoidlang.results.manifest import read_manifest
 from avoidlang.results.result import Result
 from avoidlang.results.store import explaining_misfit, open_result
+from avoidlang.results.stored import Stored
 from avoidlang.syntax.diagnostics import mistake, suggest
 
 if TYPE_CHECKING:
@@ -60,6 +61,11 @@ def write_report(
     figures: Sequence[str] | str = (),
 ) -> list[Path]:
     """Write `report.html` in a folder, and each figure in `figures/` as any of `svg`, `pdf` and `png`."""
+    if isinstance(result, Stored) and result.kind != "fit":
+        cause = f"the tables that `avoidlang {result.kind}` stores are not enough to make its report again"
+        raise mistake(
+            cause, None, f"Call `avoidlang.{result.kind}`, and give `write_report` what it returns."
+        )
     return _add_report(result, Path(folder), figures)[0]
 
 
@@ -74,7 +80,7 @@ def _add_report(
     result: "Result | Sweep | Power | Fit | StoredFit", folder: Path, figures: Sequence[str] | str
 ) -> tuple[list[Path], Folder]:
     formats = read_formats(figures)
-    with adding_to(folder, "the report", page_files(True, formats)) as written:
+    with adding_to(folder, "the report", page_files(True, formats), result.identity) as written:
         with explaining_misfit(result):
             page = page_of(result)
         made = write_page(page, written.draft, True, formats)

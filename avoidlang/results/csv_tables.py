@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,7 +18,11 @@ _MISSING_WORDS = (
     *("NA", "N/A", "n/a", "#NA", "#N/A", "#N/A N/A", "<NA>"),
     *("NaN", "nan", "None", "NULL", "null", "1.#IND", "1.#QNAN"),
 )
-_MISSING = rf"\(*(?:{'|'.join(map(re.escape, _MISSING_WORDS))})\)*"
+_MISSING = "|".join([*map(re.escape, _MISSING_WORDS), "(?i:nan)"])
+# These are read as numbers or truth values. That does harm only in some columns: see `_misread`.
+_NUMBER = r"[-+]?(?i:inf|infinity|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)"
+_TRUTH = "T|F|(?i:true|false)"
+_BRACKETED = rf"\((\(*(?:{_MISSING}|{_NUMBER}|{_TRUTH})\)*)\)"
 
 
 class CsvWriter:
@@ -34,7 +39,8 @@ class CsvWriter:
             else:
                 own = column.unique().drop_nulls().to_list() if column.dtype == pl.String else []
             words += own
-            if escapes := {word: safe for word in own if (safe := _escape(word)) != word}:
+            escapes = {word: safe for word in own if (safe := _escape(word)) != word}
+            if escapes := escapes | {word: f"({word})" for word in _misread(own)}:
                 self._escapes[column.name] = escapes
         # Without the mark, Excel on Windows reads UTF-8 as the local code page.
         self._marked = not all(word.isascii() for word in words)
@@ -61,7 +67,7 @@ def read_table(content: bytes, schema: pl.Schema | None = None, bracketed: bool 
     plain = cs.string().str.replace(f"^'({_FORMULA})", "$1")
     header = pl.DataFrame({"header": table.columns}).select(plain).to_series()
     if bracketed:
-        plain = plain.str.replace(rf"^\(({_MISSING})\)$", "$1")
+        plain = plain.str.replace(f"^{_BRACKETED}$", "$1")
     table = table.with_columns(plain).rename(dict(zip(table.columns, header, strict=True)))
     return table.cast(schema) if schema else table
 
@@ -74,8 +80,18 @@ def read_blocks(path: Path, size: int) -> Iterator[bytes]:
             yield header + block
 
 
+def _misread(words: list[str]) -> list[str]:
+    """Those of a column's words that would be read as the same value, or as truth values that they are not."""
+    if set(words) <= {"T", "F"}:  # in R, a group of females would be FALSE
+        return words
+    values: dict[str, float | str] = {word: float(word) for word in words if re.fullmatch(_NUMBER, word)}
+    values |= {word: word[0].upper() for word in words if re.fullmatch(_TRUTH, word)}
+    counts = Counter(values.values())
+    return [word for word, value in values.items() if counts[value] > 1]
+
+
 def _escape(word: str) -> str:
-    return f"({word})" if re.fullmatch(_MISSING, word) else _escape_formula(word)
+    return f"({word})" if re.fullmatch(rf"\(*(?:{_MISSING})\)*|{_BRACKETED}", word) else _escape_formula(word)
 
 
 def _escape_formula(word: str) -> str:

@@ -4,15 +4,18 @@ import errno
 import filecmp
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from avoidlang.results.failures import write_failure, writing
-from avoidlang.results.ownership import Ledger, read_json, read_ledger, require_no_input
+from avoidlang.results.ownership import Ledger, identity, read_json, read_ledger, require_no_input
 from avoidlang.results.staging import MANIFEST, clear_abandoned, files_in, move, numbered, staging, swap
-from avoidlang.syntax.diagnostics import InputError, listing, mistake
+from avoidlang.syntax.diagnostics import InputError, mistake
+
+# Whether earlier results may be replaced. A function is asked both before the work and after it.
+Consent = bool | Callable[[], bool]
 
 
 @dataclass
@@ -26,7 +29,7 @@ class Folder:
 
 @contextmanager
 def new_folder(
-    out: Path | None, name: str, overwrite: bool = False, expected: Iterable[str] = ()
+    out: Path | None, name: str, overwrite: Consent = False, expected: Iterable[str] = ()
 ) -> Iterator[Folder]:
     """`out`, or by default the first free `results/NAME-001`. `overwrite` replaces earlier results.
 
@@ -54,16 +57,24 @@ def new_folder(
 
 
 @contextmanager
-def adding_to(out: str | os.PathLike[str], what: str, expected: Iterable[str] = ()) -> Iterator[Folder]:
-    """The draft's files join a folder, in place of any of ours that have the same names."""
+def adding_to(
+    out: str | os.PathLike[str], what: str, expected: Iterable[str] = (), result: str | None = None
+) -> Iterator[Folder]:
+    """The draft's files join those of the same result in a folder, or take the place of all of another's.
+
+    `result` is their identity. By default it is that of the draft's manifest, or else the folder's.
+    """
     out = Path(out)
     with writing(f"{what} to `{out}`"), _made_if_used(out), staging(out) as draft:
         read_ledger(out).require_replaceable(expected)
         folder = Folder(draft, out)
         yield folder
-        new, ledger = files_in(draft), read_ledger(out)
-        _require_same_results(draft, out, new)
-        _replace(folder, new, ledger, ledger.require_replaceable(new))
+        new, ledger, about = files_in(draft), read_ledger(out), read_json(draft / MANIFEST)
+        result = identity(about) if about else result or ledger.result
+        others = [] if result == ledger.result else ledger.present()
+        if others:
+            _require_successor(draft, out, new, others)
+        _replace(folder, new, replace(ledger, result=result), ledger.require_replaceable([*others, *new]))
 
 
 def write_file(path: Path, text: str, overwrite: bool) -> None:
@@ -88,12 +99,12 @@ def write_file(path: Path, text: str, overwrite: bool) -> None:
                 move(draft / "file", real)
 
 
-def _require_free(out: Path, overwrite: bool, new: list[str]) -> tuple[Ledger, list[str]]:
+def _require_free(out: Path, consent: Consent, new: list[str]) -> tuple[Ledger, list[str]]:
     """The folder's ledger, and the files that must make way."""
     if out.exists() and not out.is_dir():
         raise mistake(f"`{out}` is a file", None, "Give `--out` a folder.")
     clear_abandoned(out)
-    ledger = read_ledger(out)
+    ledger, overwrite = read_ledger(out), consent() if callable(consent) else consent
     require_no_input(out / name for name in ledger.present())
     if not overwrite and MANIFEST in ledger.present():
         raise mistake(f"`{out}` holds earlier results", None, "Choose another folder, or add `--overwrite`.")
@@ -103,16 +114,15 @@ def _require_free(out: Path, overwrite: bool, new: list[str]) -> tuple[Ledger, l
     return ledger, ledger.require_replaceable([*ledger.present(), *new])
 
 
-def _require_same_results(draft: Path, out: Path, new: list[str]) -> None:
-    """Stored results must still open afterwards, unless others of their kind take their place."""
-    stored = read_json(out / MANIFEST)
-    kind, tables = stored.get("kind", "run"), stored.get("tables")
-    if MANIFEST in new and read_json(draft / MANIFEST).get("kind", "run") == kind:
-        return
-    needed = [MANIFEST, *(tables if isinstance(tables, dict) else ())] if "protocol" in stored else []
-    if lost := [name for name in new if name in needed]:
-        cause = f"`{out}` holds the results of `avoidlang {kind}`, which need their {listing(lost)}"
-        raise mistake(cause, None, "Choose another folder.")
+def _require_successor(draft: Path, out: Path, new: list[str], others: list[str]) -> None:
+    """Another result's files make way only for their like: a sweep for a sweep, or a report for a report."""
+    if MANIFEST in others:
+        kind = read_json(out / MANIFEST).get("kind", "run")
+        if read_json(draft / MANIFEST).get("kind") != kind:
+            cause = f"`{out}` holds the results of `avoidlang {kind}`, and this belongs to other results"
+            raise mistake(cause, None, "Choose another folder.")
+    elif not {Path(name).parts[0] for name in new} & {Path(name).parts[0] for name in others}:
+        raise mistake(f"`{out}` holds `{others[0]}` of other results", None, "Choose another folder.")
 
 
 def _replace(folder: Folder, new: list[str], ledger: Ledger, earlier: list[str]) -> None:

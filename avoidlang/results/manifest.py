@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +22,13 @@ KINDS = ("run", "fit", "sweep", "power")
 
 
 def stored_folder(name: str) -> Path | None:
-    """The folder of results that a name on the command line stands for, if it stands for one."""
+    """The folder of results that a name on the command line stands for, or their manifest if it is renamed."""
     path = Path(name)
     if path.name == MANIFEST:
         return path.parent
+    with suppress(OSError):
+        if path.suffix.casefold() == ".json" and "protocol" in read_json(path):
+            return path
     return path if os.path.isfile(path / MANIFEST) else None  # noqa: PTH113  (never raises)
 
 
@@ -45,7 +49,7 @@ def write_manifest(draft: Path, kind: str, protocol: Protocol, facts: Mapping[st
 def read_manifest(folder: Path, kinds: Sequence[str] = ("run",)) -> dict[str, Any]:
     """`kinds` are the commands whose results will do. In format 1, runs had no `kind` and the rest no `format`."""
     commands = listing((f"avoidlang {kind}" for kind in kinds), "or")
-    path = folder / MANIFEST
+    path = folder if os.path.isfile(folder) else folder / MANIFEST  # noqa: PTH113
     note_input(path)
     try:
         if not path.exists():  # a run may have been killed as it replaced them
@@ -68,8 +72,8 @@ def read_manifest(folder: Path, kinds: Sequence[str] = ("run",)) -> dict[str, An
 
 
 def load_any(name: str | os.PathLike[str], overrides: Overrides) -> Protocol:
-    """A file, a library protocol, or the one that a run stored. That is to be run again, so it is checked in full."""
+    """A file, a library protocol, or the one in stored results. That is to be run again, so it is checked in full."""
     if folder := stored_folder(os.fspath(name)):
-        about = read_manifest(folder)
+        about = read_manifest(folder, KINDS)
         return load_text(about["protocol"], f"{about['name']}.yaml", overrides)
     return load(name, set=overrides)

@@ -1,11 +1,12 @@
 """Which files in a folder are ours, as we wrote them. No other file is ever replaced or removed."""
 
 import hashlib
+import html
 import json
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,13 @@ from avoidlang.syntax.diagnostics import listing, mistake
 _KEYS, _HIDDEN = ("files", "files_sha256"), ".avoidlang-files.json"
 # A stranger's list may name anything.
 _OUR_NAME = re.compile(r"(figures/)?\w[\w.-]*")
+# The first release wrote these without listing them. Each is known by something that it holds.
+_UNLISTED = {
+    "report.html": b"<footer>Made by avoidlang 0.1.0.</footer>",
+    "live.html": b"<title>avoidlang</title>",
+    "live.js": b"stamp(1",
+}
+_FIGURE = re.compile(r'<figure data-name="([^"]*)"')
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,7 @@ class Ledger:
 
     folder: Path
     digests: dict[str, str | None]
+    result: str | None = None  # the identity of the one result that they all belong to
 
     def present(self) -> list[str]:
         return [name for name in self.digests if os.path.lexists(self.folder / name)]
@@ -65,6 +74,8 @@ class Ledger:
         digests |= {name: _fingerprint(draft / name) for name in new}
         holder = MANIFEST if MANIFEST in digests else _HIDDEN
         about = read_json((draft if holder in new else self.folder) / holder)
+        if holder == _HIDDEN:
+            about["result"] = self.result
         listed = (sorted(digests.keys() - {MANIFEST}), digests)
         write_json(about | dict(zip(_KEYS, listed, strict=True)), draft / holder)
         return [holder, _HIDDEN]
@@ -76,15 +87,36 @@ class Ledger:
             raise mistake(cause, None, remedy)
 
 
+def identity(about: Mapping[str, Any]) -> str:
+    """What tells one result from another, given its manifest. A run follows from its protocol alone."""
+    kind = about.get("kind", "run")
+    facts = [kind, about["protocol"], None if kind == "run" else about.get("tables")]
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
+
+
 def read_ledger(folder: Path) -> Ledger:
-    about, digests = read_json(folder / MANIFEST), dict[str, Any]()
+    about, hidden, digests = read_json(folder / MANIFEST), read_json(folder / _HIDDEN), dict[str, Any]()
     with suppress(TypeError, ValueError):
-        digests |= read_json(folder / _HIDDEN).get("files_sha256", {})
+        digests |= hidden.get("files_sha256", {})
         if "protocol" in about:
             digests |= dict.fromkeys([MANIFEST, *about.get("files", ())])
             digests |= about.get("files_sha256") or about.get("tables", {})
+    digests = dict.fromkeys(_unlisted(folder, digests)) | digests
     names = (name for name in digests if _OUR_NAME.fullmatch(str(name)) and is_inside(folder / name, folder))
-    return Ledger(folder, {name: digests[name] for name in names})
+    result = identity(about) if "protocol" in about else hidden.get("result")
+    return Ledger(folder, {name: digests[name] for name in names}, result)
+
+
+def _unlisted(folder: Path, listed: Container[str]) -> Iterator[str]:
+    """The first release's pages, and the saved figures that they show."""
+    for name, mark in _UNLISTED.items():
+        with suppress(OSError):
+            path = folder / name
+            if name not in listed and _is_plain_file(path) and mark in (page := path.read_bytes()):
+                yield name
+                for number, figure in enumerate(_FIGURE.findall(page.decode(errors="replace")), 1):
+                    stem = re.sub(r"\W+", "-", html.unescape(figure))[:80]
+                    yield from (f"figures/{number:02}-{stem}.{kind}" for kind in ("svg", "pdf", "png"))
 
 
 def require_no_input(paths: Iterable[Path]) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from avoidlang.protocol.model import Protocol
+from avoidlang.results.stored import identity_of
 
 if TYPE_CHECKING:
     from avoidlang.engine.simulation import Simulation
@@ -51,6 +52,10 @@ class Result:
     @property
     def protocol(self) -> Protocol:
         return self._protocol
+
+    @property
+    def identity(self) -> str:
+        return identity_of("run", self.protocol, {})
 
     def parts(self) -> Iterator[Tables]:
         """The tables in order, some whole subjects at a time."""

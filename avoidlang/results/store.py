@@ -125,6 +125,10 @@ class StoredResult(Result):
     def protocol(self) -> Protocol:
         return self._stored.protocol
 
+    @property
+    def identity(self) -> str:
+        return self._stored.identity
+
     def _read(self) -> Iterator[Tables]:
         """Reads on in whichever table is behind, and yields the subjects that every table has passed."""
         schemas = {name: self._stored.schema(file) for name, file in self._files.items()}

@@ -1,5 +1,6 @@
 """Any command's stored tables. They open from what their folder holds, with neither the checker nor the engine."""
 
+import hashlib
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -12,9 +13,10 @@ import polars as pl
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.reloading import reload_text
 from avoidlang.results import format1
-from avoidlang.results.csv_tables import read_blocks, read_table, write_table
-from avoidlang.results.manifest import MANIFEST, read_manifest, write_manifest
-from avoidlang.results.ownership import digest_of
+from avoidlang.results.csv_tables import CsvWriter, read_blocks, read_table, write_table
+from avoidlang.results.manifest import MANIFEST, read_manifest, stored_folder, write_manifest
+from avoidlang.results.ownership import digest_of, identity
+from avoidlang.sharing.bundle import bundle
 from avoidlang.syntax.diagnostics import Diagnostic, InputError, mistake
 
 _TYPES: dict[str, pl.DataType] = {
@@ -57,6 +59,12 @@ def store_tables(
     write_manifest(draft, kind, protocol, {**facts, **described})
 
 
+def identity_of(kind: str, protocol: Protocol, tables: Mapping[str, pl.DataFrame]) -> str:
+    """The identity that a result will have once it is stored."""
+    digests = {file: hashlib.sha256(CsvWriter(t).encode(t)).hexdigest() for file, t in tables.items()}
+    return identity({"kind": kind, "protocol": bundle(protocol), "tables": digests})
+
+
 class Stored:
     """`about` is the folder's `run.json`. Each table is read when it is first asked for."""
 
@@ -64,8 +72,9 @@ class Stored:
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         path = Path(folder)
-        self.folder = path.parent if path.name == MANIFEST else path
-        self.about = read_manifest(self.folder, [self.kind])
+        self.folder = path.parent if path.name == MANIFEST or os.path.isfile(path) else path  # noqa: PTH113
+        self.about = read_manifest(stored_folder(os.fspath(path)) or path, [self.kind])
+        self.identity = identity(self.about)
         with self._reading(MANIFEST):
             if self.about["format"] == 1:
                 self.about = format1.upgrade(self.about)

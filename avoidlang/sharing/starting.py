@@ -28,12 +28,22 @@ def start(name: str, template: str = STARTER) -> Path:
     text = re.sub(r"\A# yaml-language-server:.*\n", "", text)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("x", encoding="utf-8") as file:
-            file.write(f"# yaml-language-server: $schema={FILE_NAME}\n{text}")
-        if not os.path.lexists(schema := path.with_name(FILE_NAME)):
-            schema.write_text(schema_text(), encoding="utf-8")
+        if not os.path.lexists(path) and not os.path.lexists(schema := path.with_name(FILE_NAME)):
+            _create(schema, schema_text())
+        _create(path, f"# yaml-language-server: $schema={FILE_NAME}\n{text}")
     except FileExistsError:
         raise mistake(f"`{path}` already exists", None, "Choose another name.") from None
     except OSError as error:
         raise mistake(f"cannot write `{path}`: {error.strerror}", None, "Choose another folder.") from None
     return path
+
+
+def _create(path: Path, text: str) -> None:
+    """Part of a file would block the next try, so a failure leaves none."""
+    file = path.open("x", encoding="utf-8")
+    try:
+        with file:
+            file.write(text)
+    except BaseException:
+        path.unlink()
+        raise

@@ -92,7 +92,7 @@ def test_the_report_is_made_again_from_tables_that_a_spreadsheet_will_not_run(cl
     cli("report", "out", "--figures", "svg")
     assert Path("out/report.html").read_bytes().startswith(page) and b"Recovering" in page
     assert list(Path("out/figures").glob("*avoided.svg"))
-    assert "holds the results of `avoidlang fit`" in cli("run", "out", status=2)
+    assert "`avoidlang fit` started from" in cli("run", "out", "--subjects", 2, "--no-report")
     Path("out/curves.csv").write_text("mine")
     assert "changed since the fit" in cli("report", "out", status=2)
 

@@ -16,12 +16,13 @@ from avoidlang.protocol import uses
 from avoidlang.protocol.bindings import MODEL
 from avoidlang.protocol.expressions import Expr, Literal, Range, Ref
 from avoidlang.protocol.learners import SCRIPTED, find_model
-from avoidlang.protocol.loading import load, load_text
+from avoidlang.protocol.loading import load_text
 from avoidlang.protocol.model import Factor, Protocol
 from avoidlang.protocol.overrides import binding_path, read_overrides, setting_of
 from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.size import typical_draw
 from avoidlang.protocol.types import NUMBER, Type
+from avoidlang.results.manifest import load_any
 from avoidlang.results.tables import drawn_bindings
 from avoidlang.sharing.bundle import bundle
 from avoidlang.syntax.diagnostics import InputError, listing, mistake, suggest
@@ -134,7 +135,7 @@ def rival(first: Candidate, text: str) -> Candidate:
     """
     name, *names = re.split(r":(?![\\/])|,", text)
     if not (model := find_model(name)):
-        protocol = load(name)
+        protocol = load_any(name, {})
         return candidate(protocol, names or protocol.free or _usual(protocol), text)
     settings = {f"learner.{setting.name}" for setting in model.settings}
     written = [path for path in first.protocol.bindings if path.startswith("learner.") and path != MODEL]

@@ -22,12 +22,13 @@ from avoidlang.analysis.fitting.evidence import read_evidence
 from avoidlang.analysis.fitting.fitted import Fitted, split
 from avoidlang.analysis.fitting.likelihood import Impossible
 from avoidlang.analysis.fitting.refusals import explain
-from avoidlang.analysis.fitting.stored import write_fit
+from avoidlang.analysis.fitting.stored import fit_tables, write_fit
 from avoidlang.analysis.fitting.units import Effort, fit_units
 from avoidlang.engine.fitting.records import NO_PROBABILITY
 from avoidlang.protocol.loading import Overrides, with_design
 from avoidlang.protocol.model import Protocol
 from avoidlang.results.manifest import load_any
+from avoidlang.results.stored import identity_of
 
 _PARTICLES, _MOST_REPEATS = (8, 20_000), 10_000
 
@@ -153,6 +154,10 @@ class Fit:
     @cached_property
     def recovery(self) -> pl.DataFrame:
         return recovery.recovery(self.fitted, self.repeats, self.effort)
+
+    @property
+    def identity(self) -> str:
+        return identity_of("fit", self.protocol, fit_tables(self))
 
     def write(self, folder: Path) -> None:
         write_fit(self, folder)

@@ -66,12 +66,15 @@ class StoredFit(Stored):
         raise AttributeError(f"a stored fit has no '{name}'")
 
 
-def store_fit(fit: "Fit", draft: Path) -> None:
-    tables = {
+def fit_tables(fit: "Fit") -> dict[str, pl.DataFrame]:
+    return {
         file: table
         for name, file in FILES.items()
         if len(table := getattr(fit, name)) or name not in _ONLY_WITH_ROWS
     }
+
+
+def store_fit(fit: "Fit", draft: Path) -> None:
     facts = {
         "data": fit.fitted.evidence.sheet.file.name,
         "free": [free.name for free in fit.fitted.candidate.free],
@@ -79,7 +82,7 @@ def store_fit(fit: "Fit", draft: Path) -> None:
         "log_likelihood": fit.log_likelihood,
         **{name: getattr(fit, name) for name in _FACTS},
     }
-    store_tables(draft, "fit", fit.protocol, tables, facts)
+    store_tables(draft, "fit", fit.protocol, fit_tables(fit), facts)
 
 
 def write_fit(fit: "Fit", folder: str | os.PathLike[str]) -> None:

@@ -16,7 +16,7 @@ from avoidlang.analysis.power.assumptions import assumed_variation
 from avoidlang.analysis.power.plan import Plan
 from avoidlang.protocol.model import Protocol
 from avoidlang.results.folder import adding_to
-from avoidlang.results.stored import store_tables
+from avoidlang.results.stored import identity_of, store_tables
 
 TARGETS = (0.8, 0.9)
 _ABOUT: dict[str, pl.DataType] = dict.fromkeys(("kind", "name", "measure", "phase"), pl.String())
@@ -103,13 +103,20 @@ class Power:
         rows = [(*where, sd) for where, sd in self.deviations.items()]
         return pl.DataFrame(rows, {"measure": pl.String, "phase": pl.String, "sd": pl.Float64}, orient="row")
 
+    @property
+    def _files(self) -> dict[str, pl.DataFrame]:
+        return {"power.csv": self.power, "needed.csv": self.needed}
+
+    @property
+    def identity(self) -> str:
+        return identity_of("power", self.protocol, self._files)
+
     def write(self, folder: str | os.PathLike[str]) -> None:
         with adding_to(folder, "the tables") as written:
             self.store(written.draft, {})
 
     def store(self, draft: Path, job: Mapping[str, object]) -> None:
-        tables = {"power.csv": self.power, "needed.csv": self.needed}
-        store_tables(draft, "power", self.protocol, tables, job)
+        store_tables(draft, "power", self.protocol, self._files, job)
 
     def __repr__(self) -> str:
         return f"<Power of {self.protocol.name}: {self.plan.experiments:,} experiments>"

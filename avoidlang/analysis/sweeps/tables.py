@@ -16,7 +16,7 @@ from avoidlang.analysis.sweeps.summary import CLAIM_NUMBERS, MEAN_NUMBERS, Summa
 from avoidlang.protocol.claims import comparisons
 from avoidlang.protocol.model import Protocol
 from avoidlang.results.folder import adding_to
-from avoidlang.results.stored import store_tables
+from avoidlang.results.stored import identity_of, store_tables
 
 _OURS = {"point", "phase", "measure", "claim", "section", "comparison", *MEAN_NUMBERS, *CLAIM_NUMBERS}
 _SUFFIXES = {"s": "s", "s^-1": "per_s", "mg/kg": "mg_per_kg"}
@@ -78,13 +78,20 @@ class Sweep:
             pl.col("verdict").cast(pl.Int64).replace_strict(VERDICTS, return_dtype=pl.String),
         )
 
+    @property
+    def _files(self) -> dict[str, pl.DataFrame]:
+        return {"sweep.csv": self.means} | ({"claims.csv": self.claims} if self.protocol.claims else {})
+
+    @property
+    def identity(self) -> str:
+        return identity_of("sweep", self.protocol, self._files)
+
     def write(self, folder: str | os.PathLike[str]) -> None:
         with adding_to(folder, "the tables") as written:
             self.store(written.draft, {})
 
     def store(self, draft: Path, job: Mapping[str, object]) -> None:
-        tables = {"sweep.csv": self.means} | ({"claims.csv": self.claims} if self.protocol.claims else {})
-        store_tables(draft, "sweep", self.protocol, tables, job)
+        store_tables(draft, "sweep", self.protocol, self._files, job)
 
     def _table(self, factors: Labels, about: Labels, names: Sequence[str], numbers: Floats) -> pl.DataFrame:
         taken = {*_OURS}

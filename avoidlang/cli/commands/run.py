@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from avoidlang.cli import options
-from avoidlang.cli.terminal import show_diagnostics
+from avoidlang.cli.terminal import out, show_diagnostics
 from avoidlang.protocol.files import find
 from avoidlang.protocol.inputs import recording_inputs
-from avoidlang.results.manifest import read_manifest, stored_folder
+from avoidlang.results.manifest import KINDS, read_manifest, stored_folder
 from avoidlang.syntax.diagnostics import mistake
 
 
@@ -43,7 +43,8 @@ def command(
     """Run a protocol, and write its tables and its report. Given a stored run.json, repeat that run."""
     load = partial(options.open_protocol, protocol, subjects, seed, settings)
     earlier = stored_folder(protocol)
-    tables = read_manifest(earlier)["tables"] if earlier else {}
+    stored = read_manifest(earlier, KINDS) if earlier else {"kind": "run", "tables": {}}
+    kind, tables = stored["kind"], stored["tables"]
     events = record is not None or any(name.startswith("events.") for name in tables)
     parquet = format is Format.parquet if format else "trials.parquet" in tables
     wanted = options.Wanted(folder, overwrite, events, parquet, report, figures or [], jobs)
@@ -59,5 +60,9 @@ def command(
     from avoidlang.cli.running import compare_with_stored, run_protocol
 
     made = run_protocol(loaded, wanted)
-    if earlier and subjects is None and seed is None and not settings:
+    if kind != "run":
+        out.print(
+            f"This ran the protocol that `avoidlang {kind}` started from, with no value fitted or swept."
+        )
+    elif earlier and subjects is None and seed is None and not settings:
         compare_with_stored(earlier, made)
