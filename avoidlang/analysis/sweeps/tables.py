@@ -61,6 +61,7 @@ class Sweep:
         protocol, curves = self.protocol, self.summariser.curves
         names = [*(factor.name for factor in protocol.factors), *protocol.within, "phase"]
         about = {name: [curve.labels.get(name) for curve in curves] for name in names}
+        ours: dict[str, Sequence[str | None]]
         ours = {"phase": about.pop("phase"), "measure": [curve.measure for curve in curves]}
         table = self._table(about, ours, MEAN_NUMBERS, self.curve_numbers)
         return table.with_columns(pl.col("subjects").cast(pl.Int64)).filter(pl.col("subjects") > 0)
