@@ -18,6 +18,7 @@ from avoidlang.engine.learners.base import Sizes
 from avoidlang.protocol.expressions import Draw, Expr, Ref
 from avoidlang.protocol.horizon import omits_the_interval
 from avoidlang.protocol.learners import SCRIPTED, Model
+from avoidlang.protocol.memo import per_protocol
 from avoidlang.protocol.model import Bindings, Block, Cell, Protocol, Stage
 from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.settling import fixed_parts, in_use, ordered_mix
@@ -143,13 +144,13 @@ def _values(program: Program, scope: Scope, varied: frozenset[str]) -> dict[int,
     return values
 
 
-@lru_cache(maxsize=4096)
+@per_protocol(maxsize=4096)
 def _steady(program: Program, cell: Cell, stage: Stage | None, varied: frozenset[str]) -> dict[int, float]:
     """Empty at first: `_values` fills it."""
     return {}
 
 
-@lru_cache(maxsize=65536)
+@per_protocol(maxsize=65536)
 def _moves(protocol: Protocol, expr: Expr, varied: frozenset[str]) -> bool:
     # Every duration is counted in steps.
     parts = (part for own in (expr, *protocol.definitions["step"]) for part in protocol.reach(own))
@@ -163,7 +164,7 @@ def _named_slots(program: Program) -> list[tuple[Choice | str, int]]:
     return [(what, slot) for what, slot in program.slots.items() if not isinstance(what, Expr)]
 
 
-@lru_cache(maxsize=65536)
+@per_protocol(maxsize=65536)
 def _slots_of(program: Program, expr: Expr) -> list[tuple[Expr, int]]:
     return [
         (part, program.slots[part]) for part in fixed_parts(program.protocol, expr) if part in program.slots

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -98,4 +99,9 @@ def read_formats(written: Sequence[str] | str) -> list[str]:
     for kind in formats:
         if kind not in FORMATS:
             raise mistake(f"figures cannot be saved as `{kind}`", None, suggest(kind, FORMATS))
+        if kind != "svg" and not find_spec("vl_convert"):
+            remedy = "Save them as `svg`, or install it if your system has it: pip install vl-convert-python"
+            raise mistake(
+                f"saving figures as `{kind}` needs vl-convert, which is not installed", None, remedy
+            )
     return list(dict.fromkeys(formats))

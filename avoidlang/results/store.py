@@ -11,6 +11,7 @@ from typing import Any
 import polars as pl
 
 from avoidlang import __version__
+from avoidlang.engine.forks import require_working_polars
 from avoidlang.protocol.model import Protocol
 from avoidlang.results.csv_tables import CsvWriter
 from avoidlang.results.failures import as_system_errors
@@ -157,6 +158,7 @@ class StoredResult(Result):
 
 def open_result(folder: str | os.PathLike[str]) -> Result:
     """The result that `avoidlang run` stored in a folder."""
+    require_working_polars()
     return StoredResult(folder)
 
 

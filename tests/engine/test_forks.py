@@ -35,3 +35,11 @@ def test_a_fork_in_which_polars_would_hang_gets_the_remedy(before):
 
 def test_a_fork_before_polars_is_used_works():
     assert in_a_pool("avoidlang.run").split() == ["120"] * 3
+
+
+@pytest.mark.parametrize(
+    "call", ["fit('starter', 'out/trials.csv', free='actor_rate')", "open_result('out')"]
+)
+def test_reading_tables_in_such_a_fork_gets_it_too(call, cli):
+    cli("run", "starter", "--subjects", "2", "--out", "out", "--no-report")
+    assert "spawn" in in_a_pool(f"trials(0); avoidlang.run = lambda *_, **__: avoidlang.{call}")

@@ -25,6 +25,7 @@ from avoidlang.analysis.fitting.refusals import explain
 from avoidlang.analysis.fitting.stored import fit_tables, write_fit
 from avoidlang.analysis.fitting.units import Effort, fit_units
 from avoidlang.engine.fitting.records import NO_PROBABILITY
+from avoidlang.engine.forks import require_working_polars
 from avoidlang.protocol.loading import Overrides, with_design
 from avoidlang.protocol.model import Protocol
 from avoidlang.results.manifest import load_any
@@ -196,6 +197,7 @@ def fit(
     require_count("particles", particles, *_PARTICLES)
     require_count("recover", recover, 0, _MOST_REPEATS)
     require_count("jobs", jobs)
+    require_working_polars()
     loaded = load_any(protocol, with_design(set, None, seed))
     first = candidate(loaded, [name for text in listed(free) for name in text.split(",") if name.strip()])
     others = _labelled_apart(first, [rival(first, text) for text in listed(against)])
