@@ -137,6 +137,7 @@ class World(Record):
     item: int
     turn: int  # the part of the block whose trial this is
     left: int  # the block's trials to go
+    repeating: int  # the block starts again until its time is up
     dealt: int  # the place in `order`, or -1
     criterion: int  # the phase's `until` has been met
 
@@ -239,6 +240,7 @@ class Place(Record):
     session: int
     trial: int
     phase_trial: int
+    end: int  # the time on its session's clock at which that was stopped
 
 
 class Senses(Record):

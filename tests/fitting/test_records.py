@@ -193,3 +193,29 @@ def test_a_yoked_subject_s_stimuli_must_be_in_its_record():
     record = as_a_rig_lists(result.events.filter(group=follower), "onset")
     with pytest.raises(InputError, match=r"no `offset` events of `shock`.*master"):
         evidence(result.protocol, RATE, record)
+
+
+def test_a_master_s_shocks_do_not_stand_in_for_its_partner_s():
+    result = avoidlang.run("stress/learned_helplessness", subjects=1, record="events")
+    follower = result.protocol.phases[0].yokes[0].follower
+    record = as_a_rig_lists(result.events, "onset", "offset")
+    with pytest.raises(InputError, match="up to its master"):
+        evidence(
+            result.protocol,
+            RATE,
+            record.filter((pl.col("group") != follower) | (pl.col("name") != "shock").fill_null(True)),
+        )
+
+
+def test_a_rig_s_own_values_labels_and_other_events_change_nothing():
+    plain = pl.read_csv(CASES / "fr1_presses_only.csv")
+    coded = plain.with_columns(value=pl.int_range(pl.len()) % 3, sex=pl.col("subject") % 2)
+    lick = coded[:1].with_columns(name=pl.lit("lick"))
+    found = avoidlang.fit(
+        CASES / "fr1.yaml", pl.concat([lick, coded]), free=RATE, by="sex", recode={"lick": "missing"}
+    )
+    males = avoidlang.fit(CASES / "fr1.yaml", plain.filter(pl.col("subject") % 2 == 1), free=RATE)
+    assert found.estimates.filter(sex="1").drop("sex").equals(males.estimates)
+    assert all(
+        any(words in note for note in found.notes) for words in ("the `value` of `response`", "`lick`")
+    )

@@ -259,3 +259,39 @@ def test_each_group_s_own_time_limit_is_its_time_out():
     assert terms(result.protocol, ["actor_rate"], data) == terms(
         result.protocol, ["actor_rate"], result.trials
     )
+
+
+def with_an_interval(tmp_path, offer="1 s"):
+    text = BANDIT.read_text().replace(", end\n", ", go to rest\n").replace("after 1 s:", f"after {offer}:")
+    (path := tmp_path / "interval.yaml").write_text(
+        text.replace("phases:", "    rest: {after 1 s: end}\nphases:")
+    )
+    return path
+
+
+def test_a_filtered_rival_is_not_charged_for_the_rewards_that_an_exact_one_is_given(tmp_path):
+    """Presses in the interval are unrecorded, but a learner with no discount and no inputs there learns nothing."""
+    found = avoidlang.fit(
+        BANDIT, bandit_data(3), free=RATE, against=str(with_an_interval(tmp_path)), particles=8
+    )
+    one, other = found.comparison["log_likelihood"]
+    assert one == pytest.approx(other, abs=1) and found.comparison["free"].to_list() == [1, 1]
+
+
+def test_protocols_are_not_compared_when_only_one_is_charged_for_chance(tmp_path):
+    with pytest.raises(InputError, match="cannot be compared"):
+        avoidlang.fit(BANDIT, bandit_data(3), free=RATE, against=str(with_an_interval(tmp_path, "3 s")))
+
+
+def test_a_rival_protocol_is_said_to_be_out_of_reach_of_set():
+    found = avoidlang.fit(BANDIT, bandit_data(3), free=RATE, against=str(BANDIT), set={"learner.vigour": 2})
+    assert any("--set changes the first protocol only" in note for note in found.notes)
+
+
+def test_a_latency_of_0_is_asked_about_and_late_responses_are_not_time_outs():
+    protocol = avoidlang.load(ONE_CHOICE, set=NO_GROUPS)
+    data = pl.DataFrame({"trial": range(1, 7), "latency": [3.3, 9.97, 9.7, 9.98, 4.1, 0]})
+    with pytest.raises(InputError, match="--recode latency:0=failure"):
+        evidence(protocol, ["actor_rate"], data)
+    _, found = evidence(protocol, ["actor_rate"], data, recode={"latency:0": "failure"})
+    assert found.courses[0].observed["outcomes"].tolist() == [-1] * 5 + [4]

@@ -89,3 +89,47 @@ def test_power_does_not_draw_from_a_spread_that_the_data_leave_open(cli):
     assert "do not fix how much learner.after_avoidance varies" in printed
     assert pl.read_csv("out/variation.csv").row(0) == ("learner.after_avoidance", None, None, None)
     assert "do not fix how much `learner.after_avoidance`" in cli("power", MODEL, "--fit", "out", status=2)
+
+
+def test_a_bias_that_cancels_over_types_of_trial_is_seen():
+    trials = avoidlang.run("human/orthogonal_go_nogo", subjects=10).trials.filter(pl.col("trial") <= 60)
+    presses = pl.Series(np.random.default_rng(0).random(len(trials)) < 0.85)
+    is_go = pl.col("trial_type").cast(str).str.starts_with("go")
+    data = trials.select("subject", "trial", "trial_type", correct=is_go == presses)
+    found = avoidlang.fit("human/orthogonal_go_nogo", data, free="actor_rate", particles=8)
+    assert not found.agrees and "go_to_win" in found.curves["group"].to_list()
+
+
+def test_a_record_is_judged_by_the_outcomes_that_follow_from_it():
+    result = avoidlang.run(CASES / "base.yaml", subjects=6, record="events")
+    record = result.events.filter(pl.col("event").cast(str).is_in(["response", "onset", "session_end"]))
+    found = avoidlang.fit(CASES / "base.yaml", record, free="vigour", set={"learner.actor_rate": 0})
+    avoided = result.trials.group_by("trial").agg((pl.col("outcome") == "avoidance").mean()).sort("trial")
+    assert found.curves.filter(measure="avoidance")["observed"].to_list() == pytest.approx(
+        avoided["outcome"], abs=1e-6
+    )
+    assert not found.agrees
+
+
+def test_latencies_alone_give_no_curve_of_outcomes():
+    trials = avoidlang.run(ONE_CHOICE, subjects=10, set=NO_GROUPS).trials
+    data = trials.select(
+        "subject", "session", "trial", pl.col("latency_s") - 0.3 * (pl.col("outcome") == "avoidance")
+    )
+    found = avoidlang.fit(ONE_CHOICE, data, free="actor_rate", set=NO_GROUPS)
+    assert set(found.curves["measure"]) == {"latency"} and found.agrees
+
+
+def test_training_to_a_criterion_does_not_make_the_true_model_miss():
+    criterion = {"phases.training.until": "mean(avoided, last 3 trials) == 1"}
+    trials = avoidlang.run(MODEL, subjects=400, set=criterion).trials
+    assert avoidlang.fit(MODEL, trials, set=criterion).agrees
+
+
+def test_sessions_that_ended_early_are_set_against_simulated_ones_as_short():
+    longer = {"phases.training.run": "wait 1 h"}
+    found = avoidlang.fit(
+        CASES / "fr1.yaml", CASES / "fr1_events.csv", free="actor_rate", set=longer, absent="skipped"
+    )
+    as_run = avoidlang.fit(CASES / "fr1.yaml", CASES / "fr1_events.csv", free="actor_rate")
+    assert found.curves.equals(as_run.curves)

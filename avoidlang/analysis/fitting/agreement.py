@@ -23,31 +23,28 @@ def agreement(protocol: Protocol, real: pl.DataFrame, simulated: pl.DataFrame, u
 
     A row has the subject's `mean` over `count` trials; a real one also has the `fitted` mean at those trials.
     """
-    gap = pl.col("mean") - pl.col("fitted")
+    gap, count = pl.col("mean") - pl.col("fitted"), pl.col("count")
+    # Every trial counts alike. A mean of subjects' means would favour those that a criterion stopped early.
+    share = count / count.sum()
     animals = real.group_by(BLOCK_KEYS).agg(
-        pl.mean("mean", "fitted"),
+        (pl.col("mean", "fitted") * share).sum(),
         pl.min("first"),
         pl.max("last"),
         subjects=pl.len(),
-        scatter=gap.var(),
-        per_trial=(1 / pl.col("count")).mean(),
+        trials=count.sum(),
+        concentration=(share**2).sum(),
+        scatter=(gap * share).var() * pl.len(),
     )
-    model = simulated.group_by(BLOCK_KEYS).agg(
-        chance=pl.var("mean"), trials=pl.mean("count"), copies=pl.len()
-    )
+    model = simulated.group_by(BLOCK_KEYS).agg(chance=pl.var("mean"), each=pl.mean("count"), copies=pl.len())
     blocks = animals.join(model, BLOCK_KEYS).drop_nulls(["fitted", "chance"]).sort(BLOCK_KEYS)
     if blocks.is_empty():
         return True, "There are too few simulated subjects to tell whether the model fits."
     # Animals may differ more than the model allows, and one with fewer trials in a block is less sure.
-    expected = pl.col("chance") * (pl.col("trials") * pl.col("per_trial")).clip(1)
-    variance = pl.max_horizontal(expected, "scatter") / pl.col("subjects") + pl.col("chance") / pl.col(
-        "copies"
-    )
+    expected = pl.col("chance") * pl.max_horizontal("concentration", pl.col("each") / pl.col("trials"))
+    variance = pl.max_horizontal(expected, "scatter") + pl.col("chance") / pl.col("copies")
     is_share = pl.col("measure").is_in(protocol.outcomes)
     # With few trials a rare event is far out in units of its standard deviation, so the gap may be one trial smaller.
-    grain = (
-        pl.when(pl.col("measure") != "latency").then(pl.col("per_trial") / pl.col("subjects")).otherwise(0)
-    )
+    grain = pl.when(pl.col("measure") != "latency").then(1 / pl.col("trials")).otherwise(0)
     scale = pl.when(is_share).then(1).otherwise(pl.max_horizontal("mean", "fitted"))
     blocks = blocks.with_columns(size=gap.abs() / scale, z=(gap.abs() - grain) / variance.sqrt())
     freedom = (blocks["subjects"] - 1).clip(lower_bound=_LEAST_FREEDOM).to_numpy()

@@ -16,7 +16,7 @@ from avoidlang.protocol import uses
 from avoidlang.protocol.bindings import MODEL
 from avoidlang.protocol.expressions import Expr, Literal, Range, Ref
 from avoidlang.protocol.learners import SCRIPTED, find_model
-from avoidlang.protocol.loading import load_text
+from avoidlang.protocol.loading import Overrides, load_text
 from avoidlang.protocol.model import Factor, Protocol
 from avoidlang.protocol.overrides import binding_path, read_overrides, setting_of
 from avoidlang.protocol.scope import Scope
@@ -128,15 +128,19 @@ def _set_free(protocol: Protocol, free: tuple[Free, ...], label: str) -> Candida
     return Candidate(label, protocol, free, notes)
 
 
-def rival(first: Candidate, text: str) -> Candidate:
+def rival(first: Candidate, text: str, is_freed: bool, changes: Overrides) -> Candidate:
     """A learner in the same protocol, or another protocol; perhaps with its free settings, after a colon.
 
     A learner keeps each of the protocol's settings that it has, as it would if the model were a factor.
+    `is_freed` says that the user named the first one's free settings, and `changes` are what `--set` did to it.
     """
     name, *names = re.split(r":(?![\\/])|,", text)
     if not (model := find_model(name)):
         protocol = load_any(name, {})
-        return candidate(protocol, names or protocol.free or _usual(protocol), text)
+        own = protocol.free if protocol.free and not is_freed else _same_free(first, protocol)
+        other = candidate(protocol, names or own, text)
+        unreached = [f"--set changes the first protocol only, so {text} keeps its own {listing(changes)}."]
+        return replace(other, notes=(*other.notes, *unreached * bool(changes)))
     settings = {f"learner.{setting.name}" for setting in model.settings}
     written = [path for path in first.protocol.bindings if path.startswith("learner.") and path != MODEL]
     lacking = [
@@ -145,15 +149,21 @@ def rival(first: Candidate, text: str) -> Candidate:
         if path not in settings
         and first.protocol.document.section("learner").get(path.removeprefix("learner."))
     ]
-    changes = {"fit": "remove", MODEL: model.name} | dict.fromkeys(lacking, "remove")
-    protocol = load_text(bundle(first.protocol, presets=False), first.protocol.name, changes)
-    same_free = all(free.name in settings or not free.name.startswith("learner.") for free in first.free)
-    other = candidate(protocol, names or (first.wanted if same_free else _usual(protocol)), text)
+    swap = {"fit": "remove", MODEL: model.name} | dict.fromkeys(lacking, "remove")
+    protocol = load_text(bundle(first.protocol, presets=False), first.protocol.name, swap)
+    other = candidate(protocol, names or _same_free(first, protocol), text)
     if lacking:
         other = replace(
             other, notes=(*other.notes, f"{model.name} has no {listing(lacking, 'or')}, so runs without.")
         )
     return other
+
+
+def _same_free(first: Candidate, protocol: Protocol) -> Sequence[str]:
+    """The first one's free settings and limits, if this protocol has them all."""
+    if all(setting_of(protocol, free.name) or free.name in protocol.definitions for free in first.free):
+        return first.wanted
+    return protocol.free or _usual(protocol)
 
 
 def _usual(protocol: Protocol) -> list[str]:

@@ -43,6 +43,7 @@ class Evidence:
     notes: list[str]
     cautions: tuple[str, ...] = ()  # what the learner depends on, and the fit has had to sum over
     columns: frozenset[str] = frozenset()  # the headers of a table's columns that are fitted
+    charged: bool = False  # the likelihood includes the chance of something that the data record
     set_aside: frozenset[str] = frozenset()  # what it records and a particle could match only by luck
 
 
@@ -54,9 +55,9 @@ def absence(reading: Reading) -> str | None:
     return word
 
 
-def attendance(protocol: Protocol, places: Iterable[tuple[int, int, int, int]]) -> Array:
+def attendance(protocol: Protocol, places: Iterable[tuple[int, ...]]) -> Array:
     """The engine's list of the places that a subject attended."""
-    return np.array([*places, (len(protocol.phases), -1, -1, -1)], Place.dtype)
+    return np.array([*places, (len(protocol.phases), -1, -1, -1, -1)], Place.dtype)
 
 
 def vocabulary(candidate: Candidate) -> Vocabulary:
@@ -81,6 +82,7 @@ def vocabulary(candidate: Candidate) -> Vocabulary:
 def from_trials(candidate: Candidate, data: Data, absent: str | None) -> Evidence:
     protocol, sheet = candidate.protocol, data.sheet
     _refuse_changes_of_group(sheet, protocol, data.trials)
+    _refuse_zeros(sheet, protocol, data.trials)
     by_cell: dict[Cell, dict[str, Subject]] = defaultdict(dict)
     for subject in data.subjects:
         by_cell[cell_of(sheet, protocol, subject)][subject.name] = subject
@@ -126,11 +128,11 @@ def _telling(trials: pl.DataFrame) -> pl.DataFrame:
 def _attended(protocol: Protocol, observed: Array) -> Array:
     """A table of trials cannot show the phases that have none, so those count as attended."""
     without_trials = [
-        (number, -1, -1, -1)
+        (number, -1, -1, -1, -1)
         for number, phase in enumerate(protocol.phases)
         if not any(isinstance(item.what, Block) for item in phase.run)
     ]
-    return attendance(protocol, sorted([*without_trials, *observed[PLACE].tolist()]))
+    return attendance(protocol, sorted([*without_trials, *observed[[*PLACE, "end"]].tolist()]))
 
 
 def _observed(sheet: Sheet, protocol: Protocol, cell: Cell, trials: pl.DataFrame) -> Array:
@@ -145,7 +147,7 @@ def _observed(sheet: Sheet, protocol: Protocol, cell: Cell, trials: pl.DataFrame
         pl.col("latency") / step,
     ):
         observed[column.name] = column.fill_null(-1).to_numpy()
-    observed["determined"] = 0
+    observed["alike"] = 0
     if protocol.within:
         observed["stage"] = _stages(sheet, protocol, trials)
     return observed
@@ -181,6 +183,15 @@ def _refuse_changes_of_group(sheet: Sheet, protocol: Protocol, trials: pl.DataFr
         for name, row, _, first in said.filter(level != level.first().over("subject")).head(1).rows():
             cause = f"subject {name} has another {factor.name} here than in row {first}"
             raise sheet.error(row, cause, "Correct it, or give the two animals different names.")
+
+
+def _refuse_zeros(sheet: Sheet, protocol: Protocol, trials: pl.DataFrame) -> None:
+    for row in trials.filter(pl.col("outcomes").is_null(), latency=0)["row"].head(1):
+        raise sheet.error(
+            row,
+            "a latency of 0 could be a response at once, or none",
+            f"Say which, as in --recode latency:0={protocol.outcomes[-1]} or --recode latency:0=0.001.",
+        )
 
 
 def _refuse_yoked(sheet: Sheet, protocol: Protocol, cell: Cell, trials: pl.DataFrame) -> None:

@@ -34,7 +34,7 @@ def curves(fitted: Fitted, seed: int) -> Curves:
     sums, by_subject = [], []
     for unit in fitted.in_order:
         for course, tables in fitted.simulate(unit, copies, seed):
-            frame = measures.simulated(tables).with_columns(group=pl.lit(fitted.group_of(course)))
+            frame = _grouped(measures.simulated(tables), pl.lit(fitted.group_of(course)))
             sums.append(_sums(frame))
             by_subject.append(_by_subject(frame.join(blocks, PLACE)))
     model = _moments(sums)
@@ -62,7 +62,10 @@ def _table(fitted: Fitted, measures: Measures, real: pl.DataFrame, model: pl.Dat
         "fitted_upper": (mean + reach).clip(upper_bound=highest),
     }
     by_cell = sorted(fitted.evidence.courses, key=lambda course: (course.cell.group, fitted.group_of(course)))
-    groups = list(dict.fromkeys(fitted.group_of(course) for course in by_cell))
+    whose = list(dict.fromkeys(map(fitted.group_of, by_cell)))
+    groups = sorted(
+        real["group"].unique(), key=lambda name: ([not name.startswith(own) for own in whose], name)
+    )
     return (
         real.join(model, _KEYS, "left", suffix="_simulated")
         .sort(*PLACE, pl.col("group").cast(pl.Enum(groups)), pl.col("measure").cast(pl.Enum(measures.names)))
@@ -107,4 +110,11 @@ def _real(fitted: Fitted, measures: Measures) -> Iterator[pl.DataFrame]:
         some = courses[first : first + _AT_ONCE]
         groups = pl.Series([fitted.group_of(course) for course in some])
         frame = measures.observed(some)
-        yield frame.with_columns(group=groups.gather(frame["subject"]))
+        yield _grouped(frame, pl.lit(groups.gather(frame["subject"])))
+
+
+def _grouped(frame: pl.DataFrame, group: pl.Expr) -> pl.DataFrame:
+    """A curve's `group` names its subjects, and then its kind of trial."""
+    kind = pl.col("kind")
+    both = pl.when(group == "all").then(kind).otherwise(pl.format("{}, {}", group, kind))
+    return frame.with_columns(group=pl.when(kind == "").then(group).otherwise(both))

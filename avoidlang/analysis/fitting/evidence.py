@@ -66,7 +66,16 @@ def _surveyed(
     unsaid = reduce(operator.or_, (own.unsaid for own in found))
     cautions = cautions_for(protocol, data, unsaid, set_aside)
     roles = evidence.roles - set_aside if len(open_) == len(courses) else evidence.roles
-    return Evidence(data.sheet, courses, roles, notes, cautions, columns, set_aside)
+    return Evidence(
+        data.sheet,
+        courses,
+        roles,
+        notes,
+        cautions,
+        columns,
+        any(own.charged and own.branched for own in found),
+        set_aside,
+    )
 
 
 def _only_possible_reading(

@@ -30,6 +30,7 @@ from avoidlang.protocol.loading import Overrides, with_design
 from avoidlang.protocol.model import Protocol
 from avoidlang.results.manifest import load_any
 from avoidlang.results.stored import identity_of
+from avoidlang.sharing.diff import differences
 
 _PARTICLES, _MOST_REPEATS = (8, 20_000), 10_000
 
@@ -200,7 +201,7 @@ def fit(
     require_working_polars()
     loaded = load_any(protocol, with_design(set, None, seed))
     first = candidate(loaded, [name for text in listed(free) for name in text.split(",") if name.strip()])
-    others = _labelled_apart(first, [rival(first, text) for text in listed(against)])
+    others = _labelled_apart(first, [rival(first, text, bool(free), set or {}) for text in listed(against)])
     effort, sheets = Effort(loaded.seed, particles, jobs, cluster, progress), open_data(data)
     reading = Reading(columns or {}, cells, recode or {}, sheet, phase, blank, absent, tuple(listed(ignore)))
     evidence, reading = read_evidence(first, sheets, reading, jobs)
@@ -254,6 +255,20 @@ def _require_same_data(first: Candidate, ours: Evidence, other: Candidate, their
             "so their likelihoods cannot be compared",
             "Give the protocols the same step, outcomes and counts, or fit a file of outcomes alone.",
         )
+    if (ours.charged or theirs.charged) and _differ_in_procedure(first.protocol, other.protocol):
+        raise FitError(
+            f"{other.label} and {first.label} differ in procedure, and the likelihood of a filtered fit includes the "
+            "chance of rewards or intervals that the data record, so the two cannot be compared",
+            "Compare learners within one protocol, give the latencies and counts that fix each history, "
+            "or leave out the columns that are down to chance with --ignore.",
+        )
+
+
+def _differ_in_procedure(one: Protocol, other: Protocol) -> bool:
+    return any(
+        difference.place.startswith(("trials", "schedules", "phases", "variables", "parameters"))
+        for difference in differences(one, other)
+    )
 
 
 def _sizes(evidence: Evidence) -> dict[str, int]:

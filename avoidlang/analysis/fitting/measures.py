@@ -1,6 +1,7 @@
 """What the data measure on every trial, taken in the same way from real subjects and from simulated ones."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,9 @@ from avoidlang.engine import events
 from avoidlang.engine.fitting.course import Course, tolerance
 from avoidlang.engine.fitting.guide import SLACK
 from avoidlang.engine.workspace import Array
+from avoidlang.protocol.expressions import Literal
 from avoidlang.protocol.model import Protocol
+from avoidlang.protocol.types import STIMULUS
 from avoidlang.results.tables import Tables, measure_column
 
 PLACE = ["phase", "session", "trial"]  # the session is -1 where trials count through the phase
@@ -25,7 +28,10 @@ Measured = tuple[tuple[NDArray[Any], ...], dict[str, NDArray[Any]]]
 
 
 class Measures:
-    """Both kinds of frame have a row for each `subject`, place and `measure`, with its `value`."""
+    """Both kinds of frame have a row for each `subject`, place and `measure`, with its `value`.
+
+    `kind` names the trial's level of `for each` and its type, or is empty.
+    """
 
     def __init__(self, protocol: Protocol, evidence: Evidence) -> None:
         self._protocol, courses = protocol, evidence.courses
@@ -35,11 +41,22 @@ class Measures:
         # An outcome that only some rows settle would be measured just where it did not occur.
         said = seen["outcomes"][seen["outcomes"] >= 0]
         self._outcomes = [name for name in protocol.outcomes if not np.isnan(self._share(said, name)).any()]
+        if evidence.roles.isdisjoint(["outcome", *protocol.outcomes]):
+            self._outcomes = []
         if len(self._outcomes) == len(protocol.outcomes) == 2 and not (said == 1).any():
             self._outcomes.pop()  # it is the first one upside down
         self._untimed = self._outcomes_without_latency(courses, seen)
         self.names = list(dict.fromkeys([*protocol.outcomes, "latency", *compile_protocol(protocol).tallies]))
         self._measured: set[str] = set()
+        # Kinds of trial and levels of `for each` are told apart where the data give them, and there are several.
+        known = np.concatenate(
+            [course.observed[course.measured] for course in courses if course.tape is None] or [seen]
+        )
+        types, stages = known["trial_type"], known["stage"]
+        if tapes := [course.tape for course in courses if course.tape is not None]:
+            types = np.concatenate([tape["code"][tape["kind"] == events.TRIAL] for tape in tapes])
+        self._by_type = bool(self.per_trial and types.min(initial=0) >= 0 and len(np.unique(types)) > 1)
+        self._by_level = bool(protocol.within and (tapes or (stages >= 0).any()))
 
     def _share(self, masks: Array, outcome: str) -> Array:
         bit = outcome_bit(self._protocol.outcomes, outcome)
@@ -63,11 +80,16 @@ class Measures:
         """`subject` is a place in `courses`."""
         frames = []
         for number, course in enumerate(courses):
-            place, measures = self._of_trials(course) if course.tape is None else self._of_tape(course.tape)
+            (*place, types, stages), measures = (
+                self._of_trials(course)
+                if course.tape is None
+                else self._of_tape(course.tape, step_of(self._protocol, course.cell))
+            )
             columns = {name: np.asarray(column, np.int64) for name, column in zip(PLACE, place, strict=True)}
             columns |= {_MEASURE + name: np.asarray(own, float) for name, own in measures.items()}
-            frames.append(pl.DataFrame({"subject": np.full(len(place[0]), number), **columns}))
-        frame = _long(pl.concat(frames))
+            columns |= {"subject": np.full(len(types), number), "type": types, "stage": stages}
+            frames.append(pl.DataFrame(columns))
+        frame = _long(pl.concat(frames).with_columns(self._kind_of_row()).drop("type", "stage"))
         self._measured |= set(frame["measure"].unique())
         return frame
 
@@ -83,9 +105,15 @@ class Measures:
         counts = zip(compile_protocol(self._protocol).tallies, course.counts.T, strict=True)
         measures |= {name: np.where(column < 0, np.nan, column) for name, column in counts}
         session = np.where(seen["phase_trial"] >= 0, -1, seen["session"])
-        return (seen["phase"], session, np.maximum(seen["trial"], seen["phase_trial"])), measures
+        return (
+            seen["phase"],
+            session,
+            np.maximum(seen["trial"], seen["phase_trial"]),
+            seen["trial_type"],
+            seen["stage"],
+        ), measures
 
-    def _of_tape(self, tape: Array) -> Measured:
+    def _of_tape(self, tape: Array, step: float) -> Measured:
         protocol, kind, code = self._protocol, tape["kind"], tape["code"]
         phases = np.array([protocol.phases.index(stage.phase) for stage in protocol.stages])[tape["stage"]]
         ends = kind == (events.TRIAL_END if self.per_trial else events.SESSION_END)
@@ -97,7 +125,44 @@ class Measures:
         for number, name in enumerate(protocol.responses):
             made = np.cumsum((kind == events.RESPONSE) & (code == number))
             measures[name] = made[ends] - made[starts]
-        return (phases[ends], tape["session"][ends], trials), measures
+        for number, name in enumerate(protocol.stimuli):
+            if name in protocol.valued and name not in self._shown:
+                given = np.cumsum(tape["value"] * ((kind == events.DELIVERY) & (code == number)))
+                measures[name] = given[ends] - given[starts]
+        if self.per_trial:
+            measures["latency"] = np.where(code[ends] < 0, np.nan, tape["value"][ends] * step)
+        return (phases[ends], tape["session"][ends], trials, code[starts], tape["stage"][ends]), measures
+
+    @cached_property
+    def _shown(self) -> set[str]:
+        """The stimuli whose counts include onsets."""
+        protocol = self._protocol
+        things = (
+            e.thing for m in protocol.trials + protocol.schedules for state in m.states for e in state.show
+        )
+        return {
+            protocol.stimuli[int(p.value)]
+            for p in protocol.reach(*things)
+            if isinstance(p, Literal) and p.type == STIMULUS
+        }
+
+    def _kind(self, trial_type: pl.Expr, level: pl.Expr) -> pl.Expr:
+        parts = [pl.lit(None, pl.String), *[level] * self._by_level, *[trial_type] * self._by_type]
+        return pl.concat_str(parts, separator=", ", ignore_nulls=True).alias("kind")
+
+    def _kind_of_row(self) -> pl.Expr:
+        """From the numbers of its `type` and `stage`."""
+        types = {number: machine.name for number, machine in enumerate(self._protocol.trials)}
+        levels = {
+            number: stage.level.label for number, stage in enumerate(self._protocol.stages) if stage.level
+        }
+        named = (
+            pl.col(column)
+            .cast(pl.Int64)
+            .replace_strict(names or {-2: ""}, default=None, return_dtype=pl.String)
+            for column, names in (("type", types), ("stage", levels))
+        )
+        return self._kind(*named)
 
     def simulated(self, tables: Tables) -> pl.DataFrame:
         """The measures that `observed` has found, numbered as the data are."""
@@ -116,6 +181,12 @@ class Measures:
             )
         frame = (tables.trials if self.per_trial else tables.sessions).select(
             "subject",
+            self._kind(
+                pl.col("trial_type").cast(pl.String),
+                pl.coalesce(
+                    pl.lit(None, pl.String), *(pl.col(name).cast(pl.String) for name in protocol.within)
+                ),
+            ),
             phase,
             pl.when(through).then(-1).otherwise("session").cast(pl.Int64).alias("session"),
             trial.cast(pl.Int64).alias("trial"),
@@ -125,7 +196,7 @@ class Measures:
 
 
 def _long(frame: pl.DataFrame) -> pl.DataFrame:
-    long = frame.unpivot(index=["subject", *PLACE], variable_name="measure").filter(
+    long = frame.unpivot(index=["subject", "kind", *PLACE], variable_name="measure").filter(
         pl.col("value").is_not_nan()
     )
     return long.with_columns(pl.col("measure").str.strip_prefix(_MEASURE))

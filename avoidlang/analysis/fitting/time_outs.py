@@ -9,7 +9,7 @@ import numpy as np
 
 from avoidlang.analysis.fitting.courses import Evidence, step_of
 from avoidlang.analysis.fitting.data.trials import outcome_bit
-from avoidlang.engine.fitting.course import Course, tolerance
+from avoidlang.engine.fitting.course import CLOCK_ERROR, Course, tolerance
 from avoidlang.engine.fitting.guide import SLACK
 from avoidlang.engine.workspace import Array
 from avoidlang.protocol import uses
@@ -18,6 +18,7 @@ from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.size import typical_draw
 
 _RARELY = 0.25  # the share of latencies that may be whole steps, if they count as finely timed
+_STRETCH = 10  # tolerances before a limit, in which the latencies of responses are counted
 
 
 class TimeOut(NamedTuple):
@@ -95,45 +96,51 @@ def rows_of(protocol: Protocol, course: Course, time_out: TimeOut) -> Array:
 
 def censor(protocol: Protocol, evidence: Evidence) -> Evidence:
     """Where no column says that a trial timed out, labs write the longest latency allowed."""
-    steps = np.concatenate([course.observed["latency"] for course in evidence.courses])
-    at_limits = [
-        (course, own, rows)
+    observed, notes = {course: course.observed.copy() for course in evidence.courses}, []
+    near = [
+        (course, own, _at_limit(protocol, course, own))
         for course in evidence.courses
         for own in time_outs(protocol, course.cell)
-        if (rows := _at_limit(protocol, course, own)).any()
     ]
-    at_limit = np.concatenate(
-        [np.zeros(0), *(course.observed["latency"][rows] for course, _, rows in at_limits)]
-    )
-    others = steps[(steps >= 0) & ~np.isin(steps, at_limit)]
-    finely_timed = len(others) and np.isclose(others, others.round()).mean() < _RARELY
-    observed, notes = {course: course.observed.copy() for course in evidence.courses}, []
-    # A rig that writes the limit itself does so every time, and one latency a little short of it is a response.
-    exact = [np.abs(course.observed["latency"] - own.limit) < SLACK for course, own, _ in at_limits]
-    writes_limit = sum(
-        (rows & is_exact).sum() for (_, _, rows), is_exact in zip(at_limits, exact, strict=True)
-    )
-    jitters = any(
-        (course.observed["latency"][rows] > own.limit + SLACK).any() for course, own, rows in at_limits
-    )
-    jitters = jitters or (not writes_limit and len(at_limit) > 1)
-    for (course, own, near), is_exact in zip(at_limits, exact, strict=True):
-        rows, step = near if jitters else near & is_exact, step_of(protocol, course.cell)
-        seen, limit = course.observed, own.limit * step
+    if not any(rows.any() for _, _, rows in near):
+        return evidence
+    steps = np.concatenate([course.observed["latency"] for course in evidence.courses])
+    others = steps[
+        (steps >= 0) & ~np.isin(steps, np.concatenate([c.observed["latency"][r] for c, _, r in near]))
+    ]
+    is_finely_timed = len(others) and np.isclose(others, others.round()).mean() < _RARELY
+    jitters = _jitters(protocol, near)
+    for course, own, close in near:
+        seen, step = course.observed, step_of(protocol, course.cell)
+        rows = close if jitters else close & (np.abs(seen["latency"] - own.limit) < SLACK)
         if not rows.any() or (own.written != own.limit and _writes_as_protocol(protocol, evidence, own)):
             continue
-        if finely_timed:  # a finely timed response never falls just on the limit
+        if is_finely_timed:  # a finely timed response never falls just on the limit
             observed[course]["outcomes"][rows] = outcome_bit(protocol.outcomes, own.outcome)
-            notes.append(f"A latency of {limit:g} s, the time allowed, was read as {own.outcome}.")
+            about = f"within {CLOCK_ERROR * 1000:g} ms of" if jitters else "of"
+            notes.append(
+                f"A latency {about} {own.limit * step:g} s, the time allowed, was read as {own.outcome}."
+            )
         elif own.written != own.limit and (seen["outcomes"][rows] < 0).any():
             raise evidence.sheet.error(
                 int(course.lines[rows][0]),
-                f"a latency of {limit:g} s could be a response at the last moment, or none",
+                f"a latency of {own.limit * step:g} s could be a response at the last moment, or none",
                 f"Add an outcome column, or write each {own.outcome} as {own.written * step:g} s, "
                 "as the protocol does.",
             )
     courses = [replace(course, observed=observed[course]) for course in evidence.courses]
     return replace(evidence, courses=courses, notes=[*evidence.notes, *dict.fromkeys(notes)])
+
+
+def _jitters(protocol: Protocol, near: list[tuple[Course, TimeOut, Array]]) -> bool:
+    """Whether the rig writes its clock's reading at a time-out, so that latencies pile up around the limit."""
+    late = short = earlier = 0
+    for course, own, rows in near:
+        offsets = (course.observed["latency"] - own.limit) / tolerance(step_of(protocol, course.cell))
+        late += (offsets[rows] > SLACK).sum()
+        short += (offsets[rows] < -SLACK).sum()
+        earlier += ((offsets > -1 - _STRETCH) & (offsets < -1) & rows_of(protocol, course, own)).sum()
+    return bool(late or short >= 3 + 4 * earlier / _STRETCH)
 
 
 def _at_limit(protocol: Protocol, course: Course, time_out: TimeOut) -> Array:

@@ -1,7 +1,7 @@
 """Leaving out the sessions and trials that a real subject never had."""
 
 from avoidlang.engine.jit import inline, kernel
-from avoidlang.engine.world import Place, World, attended_at
+from avoidlang.engine.world import NEVER, Place, World, attended_at
 
 
 @inline
@@ -46,3 +46,11 @@ def misses_trial(w: World) -> bool:
 @inline
 def misses_rest_of_session(w: World) -> bool:
     return compare_session(w, w.session, attended_at(w, w.next_attended)) < 0
+
+
+@inline
+def time_left(w: World) -> int:
+    """The steps until the session is stopped."""
+    if not w.attended or attended_at(w, w.next_attended).end < 0:
+        return NEVER
+    return attended_at(w, w.next_attended).end - w.now

@@ -6,7 +6,12 @@ from avoidlang.compiler import layout
 from avoidlang.compiler.layout import Item, Phase
 from avoidlang.engine import events, world
 from avoidlang.engine.apparatus import machines
-from avoidlang.engine.apparatus.attendance import misses_rest_of_session, misses_session, misses_trial
+from avoidlang.engine.apparatus.attendance import (
+    misses_rest_of_session,
+    misses_session,
+    misses_trial,
+    time_left,
+)
 from avoidlang.engine.apparatus.drugs import apply_gains, metabolise, refresh_gains
 from avoidlang.engine.apparatus.generated import run_piece, value
 from avoidlang.engine.apparatus.orders import call_deal
@@ -189,11 +194,16 @@ def _next_item(w: World) -> None:
         skip(w, amount)
     elif item.kind == layout.BLOCK:
         w.doing, w.deadline = world.NEXT_TRIAL, w.lived + int(amount) if amount >= 0 else NEVER
+        w.repeating = amount >= 0
+        if time_left(w) != NEVER:
+            w.deadline = min(w.deadline, w.lived + time_left(w))
         _fill_block(w, item)
     elif amount > 0:
         w.doing, w.wait_start, w.deadline = world.WAITING, w.lived, w.lived + int(amount)
         if item.context != layout.ABSENT:
             go_away(w, int(value(w, item.context)))
+        else:
+            w.deadline = min(w.deadline, w.lived + time_left(w))
 
 
 @kernel
@@ -212,7 +222,7 @@ def _fill_block(w: World, item: Item) -> None:
 @inline
 def _next_trial(w: World) -> None:
     item = item_at(w, w.item)
-    if w.deadline != NEVER:
+    if w.repeating:
         w.instant += 1
         if w.instant > INSTANT_MOVES:
             w.fault, w.fault_at = world.SPINNING, machine_at(w, 0).state

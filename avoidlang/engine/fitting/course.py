@@ -13,7 +13,7 @@ from avoidlang.engine.workspace import Array
 from avoidlang.protocol.model import Cell
 
 CLOCK_ERROR = 0.05  # the seconds by which a rig's times may be off
-_DATA = [name for name in Observed.dtype.names or () if name not in ("seed", "determined")]
+_DATA = [name for name in Observed.dtype.names or () if name not in ("seed", "alike")]
 
 
 def tolerance(step: float) -> float:

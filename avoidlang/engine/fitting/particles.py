@@ -54,7 +54,7 @@ def _reseed(w: World, f: Filter, tries: int) -> None:
     words(w.keys)[f.subject] = np.uint64(f.seed)
     for stream in range(w.n_streams):
         words(w.streams)[stream] = guide.first_counter(w, f, stream)
-    f.drew = f.digest = f.sensed = 0
+    f.drew = f.digest = f.sensed = f.chose = 0
 
 
 @kernel
@@ -131,7 +131,6 @@ def make_filter(learner: Learner) -> Callable[..., None]:
         row, found = observed_at(f, f.segment * (f.mode != TAPE)), finding_at(f, f.subject)
         born, tries, repeats, offset = 0, 0, 0, roll(f)
         digest, variables, same_history, same_variables = 0, 0, True, True
-        f.chose = 0
         while (
             born < particles and tries + repeats < f.patience and (tries != particles or 2 * born < particles)
         ):
@@ -144,11 +143,14 @@ def make_filter(learner: Learner) -> Callable[..., None]:
             _reseed(w, f, tries)
             weights[born] = walk(w, senses, s, mind, f, _fresh(f))
             lives, f.tries = weights[born] > -math.inf, f.tries + 1
-            if not lives and f.mode == GUIDED and row.determined and f.died_of == DISAGREES:
-                repeats += 1  # chance that the row records is taken as given
+            # One that disagrees before it has had any choice was undone by the apparatus's chance alone.
+            disagrees = not lives and f.died_of == DISAGREES
+            if disagrees and f.mode == GUIDED and row.alike and not f.chose:
+                repeats += 1  # what the row records of that chance is taken as given
                 continue
             tries += 1
             guide.note_chance(w, f)
+            found.charged |= disagrees and f.drew and (f.chose or not f.alike or w.n_machines > 1)
             if lives:
                 if particles > 1:
                     save(f, f.bank + (new + born) * f.size, f.n_regions)
@@ -168,7 +170,7 @@ def make_filter(learner: Learner) -> Callable[..., None]:
             if f.mode == SURVEY and living == 1 and tries == 1 and not (found.branched or f.drew):
                 break  # another try would be this one over again
         if f.mode == SURVEY:
-            row.determined = f.alike and not f.chose and w.n_machines == 1
+            row.alike = f.alike and w.n_machines == 1
             f.alike = same_variables
         return born, tries
 

@@ -16,9 +16,7 @@ class Observed(Place):
     outcomes: int  # a mask, with bit 0 for unscored
     duration: int
     seed: int  # the apparatus's chance, as a survey found it
-    determined: (
-        int  # a survey found that only the apparatus's chance decides whether a particle gives the row
-    )
+    alike: int  # a survey found the apparatus in one state as the trial opened, whatever had gone before
     latency: float  # in steps, unrounded
     timed: float  # the duration, unrounded
 
@@ -45,6 +43,7 @@ class Finding(Place):
     failed_at: int
     branched: int  # the data leave more than one history
     chancy: int  # the apparatus drew something
+    charged: int  # its likelihood includes the chance of something that the apparatus drew
     unsaid: Mask  # what chance presents in trials whose rows do not say whether it came
 
 
@@ -100,10 +99,10 @@ class Filter(Record):
     stopped: int
     seed: int
     why: int  # the most particular reason for which a particle died
-    chose: int  # some particle had more than one response to choose from
     alike: int  # the particles that it starts from have the same variables
 
     # The particle in hand.
+    chose: int  # it has had more than one response to choose from
     died_of: int
     timed_out: int
     digest: int

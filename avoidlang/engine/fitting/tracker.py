@@ -56,6 +56,7 @@ class Surveyed:
     course: Course  # with what the survey found
     branched: bool
     steps: int
+    charged: bool
     unsaid: int
     failure: Failure | None
 
@@ -106,7 +107,7 @@ class Tracker:
             c.choices // TAPE_STEPS + 1 if self.mode == TAPE else len(c.observed) + 1 for c in courses
         ]
         empty = np.full(1, -1, Observed.dtype)
-        empty["determined"] = 0
+        empty["alike"] = 0
         self._hold(
             observed=np.concatenate(
                 [*(part for course in courses for part in (empty, course.observed)), empty]
@@ -218,7 +219,14 @@ class Tracker:
             rows = self._arrays["observed"][start : start + len(course.observed) + 1]
             course = replace(course, observed=rows[1:].copy(), first_seed=int(rows["seed"][0]))
             surveyed.append(
-                Surveyed(course, bool(found["branched"]), int(found["lived"]), int(found["unsaid"]), failure)
+                Surveyed(
+                    course,
+                    bool(found["branched"]),
+                    int(found["lived"]),
+                    bool(found["charged"]),
+                    int(found["unsaid"]),
+                    failure,
+                )
             )
         return surveyed
 

@@ -10,7 +10,7 @@ from avoidlang.analysis.fitting.data import cells
 from avoidlang.analysis.fitting.data.columns import Vocabulary
 from avoidlang.analysis.fitting.data.read import Reading
 from avoidlang.analysis.fitting.data.sheet import Sheet
-from avoidlang.analysis.fitting.data.trials import LEVEL, one_of, unless_blank
+from avoidlang.analysis.fitting.data.trials import LABEL, LEVEL, one_of, unless_blank
 from avoidlang.analysis.fitting.errors import FitError
 from avoidlang.results.events import EVENTS
 from avoidlang.syntax.diagnostics import listing
@@ -20,6 +20,8 @@ _OWN = (*_NEEDED, "elapsed_s", "value")
 _WORDS = tuple(word for word in EVENTS if word not in ("present", "available", "action"))
 _UNUSED = ("reward", "level", "rule", "error")  # they follow from the rest, and from what is being fitted
 _MAY_BE_NAMELESS = ("trial", "trial_end", "away")
+_UNVALUED = ("response", "onset", "offset", "prevented", "allowed", "away")
+_OTHER_VALUE = -1.0  # for one of those, until it has been noted
 _AMOUNTS = ("dose", "skip")  # no amount can be taken for granted
 
 
@@ -57,11 +59,23 @@ def read_events(
         f"{name}.level" if name in _OWN else name: name for name in (*vocabulary.levels, *vocabulary.others)
     }
     body, columns = _body(sheet, [*_OWN, *levels], reading.ignore)
-    recode = reading.recode
+    recode = {word: name for word, name in reading.recode.items() if not cells.means_missing(name)}
+    dropped = [word for word in reading.recode if word not in recode]
+    is_dropped = np.any(
+        [body.holding(body.column(columns[c]), partial(_is_one_of, dropped)) for c in ("event", "name")],
+        axis=0,
+    )
+    body = body.take(~is_dropped)
     kinds = body.read(columns["event"], partial(one_of, _WORDS, "event", recode), pl.String)
     is_other = body.holding(body.column(columns["name"]), lambda text: cells.plain(text) == "other")
     unused = kinds.is_in(_UNUSED) | ((kinds == "response") & pl.Series(is_other))
-    notes = _describe(sheet, columns, kinds.filter(unused))
+    labels = _unused_columns(sheet, columns)
+    notes = [f"Not fitted: {listing(labels)}."] if labels else []
+    if unused.any():
+        words = kinds.filter(unused).replace("response", "other").unique().sort()
+        notes.append(f"Not fitted, since they follow from the rest: the events {listing(words)}.")
+    if dropped:
+        notes.append(f"Left out, as asked: the rows of {listing(dropped)} ({is_dropped.sum():,}).")
     body, kinds = body.take(~unused.to_numpy()), kinds.filter(~unused)
 
     def read_where(chosen: pl.Series, column: str, reader: Callable[[str], object], into: pl.Series) -> None:
@@ -76,11 +90,9 @@ def read_events(
     elapsed = pl.Series(np.full(len(body), np.nan))
     for kind, own in names.items():
         read_where(kinds == kind, "name", partial(_code, own, kind, recode), code)
-    # Any other event's value is the rig's own business, unless it is 0. A trial's is its latency.
     read_where(kinds.is_in(["delivery", *_AMOUNTS]), "value", _amount, value)
     read_where(kinds == "delivery", "value", lambda text: float(cells.whole(text or "1")), value)
-    may_be_none = ["response", "onset", "offset", "prevented", "allowed", "away"]
-    read_where(kinds.is_in(may_be_none), "value", _unless_zero, value)
+    read_where(kinds.is_in(_UNVALUED), "value", _unused_value, value)
     if value.is_nan().any():
         raise sheet.error(
             int(body.numbers[value.is_nan()][0]), "this event has no amount", "Give it under `value`."
@@ -95,7 +107,7 @@ def read_events(
         "kind": kinds,
         "code": code,
         "value": value,
-        "time": body.read(columns["time_s"], partial(cells.seconds, unit=1.0), pl.Float64),
+        "time": body.read(columns["time_s"], _time, pl.Float64),
         "elapsed": elapsed.fill_nan(None),
     }
     for header, name in levels.items():
@@ -103,7 +115,9 @@ def read_events(
             known = vocabulary.levels.get(name)
             reader = partial(one_of, known, name, recode) if known else cells.tidy
             table[LEVEL + name] = body.read(columns[header], partial(unless_blank, reader), pl.String)
-    return _without_gaps(pl.DataFrame(table), notes)
+    for header, index in labels.items():
+        table[LABEL + header] = body.read(index, lambda text: text or None, pl.Categorical)
+    return _without_gaps(_with_declarations(pl.DataFrame(table), notes), notes), notes
 
 
 def _refuse_options(sheet: Sheet, reading: Reading) -> None:
@@ -142,26 +156,45 @@ def _body(sheet: Sheet, known: list[str], ignore: Sequence[str]) -> tuple[Sheet,
     return body, columns
 
 
-def _describe(sheet: Sheet, columns: dict[str, int], unused_kinds: pl.Series) -> list[str]:
-    body, notes = sheet.take(slice(1, None)), []
-    unused = [
-        f"`{text}`" if text else f"column {index + 1}"
+def _is_one_of(words: Sequence[str], text: str) -> bool:
+    return cells.match_name(text, words) is not None
+
+
+def _unused_columns(sheet: Sheet, columns: dict[str, int]) -> dict[str, int]:
+    body = sheet.take(slice(1, None))
+    return {
+        text or f"column {index + 1}": index
         for index, text in enumerate(sheet.row(0).cells)
         if index not in columns.values() and body.column(index).any()
-    ]
-    if unused:
-        notes.append(f"Not fitted: {', '.join(unused)}.")
-    if kinds := [f"`{kind}`" if kind != "response" else "`other`" for kind in unused_kinds.unique().sort()]:
-        notes.append(f"Not fitted, since they follow from the rest: the events {', '.join(kinds)}.")
-    return notes
+    }
 
 
-def _without_gaps(table: pl.DataFrame, notes: list[str]) -> tuple[pl.DataFrame, list[str]]:
+def _with_declarations(table: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
+    """A subject's only event of a kind, with the value 0, says that there were none. Other values mean nothing."""
+    value, unvalued = pl.col("value"), pl.col("kind").is_in(_UNVALUED)
+    is_code = (value == _OTHER_VALUE).any().over("kind", "code")
+    declares = (value == 0) & (pl.len().over("subject", "kind", "code") == 1) & ~is_code
+    if len(valued := table.filter(unvalued, value != 1, ~declares)):
+        notes.append(f"Not fitted: the `value` of {listing(valued['kind'].unique().sort())} events.")
+    return table.with_columns(value=pl.when(unvalued & ~declares).then(1.0).otherwise(value))
+
+
+def _without_gaps(table: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
     """A run lists a phase's `gap` as a skip after its session's end."""
     ended = (pl.col("kind") == "session_end").cum_max().over("subject", "phase", "session")
     kept = table.filter(~(ended & (pl.col("kind") == "skip")))
-    gaps = ["The time between sessions is the protocol's, and not the record's."] * (len(kept) < len(table))
-    return kept, notes + gaps
+    if len(kept) < len(table):
+        notes.append("The time between sessions is the protocol's, and not the record's.")
+    return kept
+
+
+def _time(text: str) -> float:
+    if not cells.passes(partial(cells.seconds, unit=1.0), text):
+        raise ValueError(
+            f"`{text}` is not a time" if text else "this event has no time",
+            "Give the seconds since the session began.",
+        )
+    return cells.seconds(text, 1.0)
 
 
 def _amount(text: str) -> float:
@@ -171,8 +204,10 @@ def _amount(text: str) -> float:
     return value
 
 
-def _unless_zero(text: str) -> float:
-    return float(not (cells.passes(cells.number, text) and cells.number(text) == 0))
+def _unused_value(text: str) -> float:
+    if cells.is_blank(text):
+        return 1.0
+    return 0.0 if cells.passes(cells.number, text) and cells.number(text) == 0 else _OTHER_VALUE
 
 
 def _code(names: Sequence[str], kind: str, recode: Mapping[str, str], text: str) -> int:

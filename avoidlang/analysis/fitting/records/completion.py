@@ -14,7 +14,7 @@ from avoidlang.analysis.fitting.data.events import read_events
 from avoidlang.analysis.fitting.data.read import Reading
 from avoidlang.analysis.fitting.data.sheet import Sheet
 from avoidlang.analysis.fitting.data.subjects import Subject
-from avoidlang.analysis.fitting.data.trials import LEVEL
+from avoidlang.analysis.fitting.data.trials import LABEL, LEVEL
 from avoidlang.analysis.fitting.errors import FitError
 from avoidlang.analysis.fitting.likelihood import bind_shares
 from avoidlang.analysis.fitting.records import coverage as covering
@@ -22,7 +22,7 @@ from avoidlang.analysis.fitting.records.coverage import Sensation
 from avoidlang.analysis.fitting.records.listing import (
     Coverage,
     Session,
-    levels_in,
+    constant_in,
     list_marks,
     phase_bounds,
     sessions_of,
@@ -49,25 +49,26 @@ class _Completed:
     course: Course
     supplied: Counter[Sensation]  # by the protocol
     slack_used: int
+    has_trials: bool  # the record settles each trial's type, outcome and end
 
 
 def from_events(candidate: Candidate, sheet: Sheet, reading: Reading, jobs: int | None) -> Evidence:
     protocol, names = candidate.protocol, _names(candidate.protocol)
     table, notes = read_events(sheet, vocabulary(candidate), names, reading)
     coverage = covering.coverage_of(protocol, names, table)
-    # An event with the value 0 says only that the file would have listed it.
-    table = table.filter(pl.col("kind") != "session", pl.col("value") != 0)
-    if table.is_empty():
+    events_in = table.filter(pl.col("kind") != "session", pl.col("value") != 0)
+    if events_in.is_empty():
         raise sheet.error(sheet.row(0).number, "there are no events under this header", "Add a row for each.")
+    table = table.filter(pl.col("subject").is_in(events_in["subject"].unique().implode()))
     subjects = [own for _, own in table.group_by("subject", maintain_order=True)]
     complete = partial(_complete, candidate, sheet, names, coverage, absence(reading) == "skipped")
     with ThreadPoolExecutor(jobs or cores()) as pool:
         found = list(pool.map(complete, subjects))  # in order, so that the same mistake is always the first
-    responses = (table["kind"] == "response").sum()
-    notes = [f"Read as an event record of {len(table):,} events, with {responses:,} responses.", *notes]
+    responses = (events_in["kind"] == "response").sum()
+    notes = [f"Read as an event record of {len(events_in):,} events, with {responses:,} responses.", *notes]
     notes += _describe(protocol, names, found)
     roles = {"event", *protocol.responses}
-    if len(table.filter(pl.col("code") >= 0, kind="trial_end")):
+    if protocol.outcomes and all(own.has_trials for own in found):
         roles.add("outcome")
     return Evidence(sheet, [own.course for own in found], frozenset(roles), notes)
 
@@ -99,17 +100,22 @@ def _complete(
         cell,
         np.zeros(0, np.int64),
         drawn=drawn_values(sheet, candidate, subject),
-        labels=subject.levels,
+        labels=subject.labels | subject.levels,
     )
     step = step_of(protocol, cell)
+    # An event with the value 0 says only that the file would have listed it.
+    own_kinds = set(
+        table.filter(pl.col("phase").is_in(list(yokes_of(protocol, cell)))).select("kind", "code").rows()
+    )
+    table = table.filter(pl.col("kind") != "session", pl.col("value") != 0)
     sessions, slack = sessions_of(sheet, protocol, table, step), is_finely_timed(table, step)
     unlisted = partial(_unlisted, sheet, names, subject)
     for session in sessions:
         if yoke := yokes_of(protocol, cell).get(session.phase):
             scope = Scope(protocol, cell, protocol.stages[session.stage], draw=typical_draw)
             for sensation in covering.borrowed_sensations(scope, yoke):
-                if not coverage.lists(*sensation):
-                    raise unlisted(sensation, f"they are up to the master of subject {subject.name}")
+                if sensation not in own_kinds and not coverage.recorded.all():
+                    raise unlisted(sensation, f"for subject {subject.name} they are up to its master")
 
     listed, rows = list_marks(protocol, cell, sessions, coverage, skips_absent)
     loose = replace(candidate, protocol=relaxed(protocol, slack))
@@ -131,13 +137,15 @@ def _complete(
         )
         return {key: times for key, times in sensed.items() if not coverage.lists(*key)}
 
-    supplied = unrecorded(run)
+    supplied, trials = unrecorded(run), covering.trials_of(run.tape)
+    has_trials = len(trials) > 0
     for first_draws in (LOW, HIGH) if aligner.drew and not coverage.recorded.all() else ():
         other = aligner.align(first_draws)
-        if isinstance(other, Aligned) and (
-            key := covering.first_difference(supplied, unrecorded(other), slack)
-        ):
+        if isinstance(other, Parting):
+            continue
+        if key := covering.first_difference(supplied, unrecorded(other), slack):
             raise unlisted(key, "it leaves them to chance")
+        has_trials &= covering.agree(trials, covering.trials_of(other.tape), (0, 0, slack, slack))
 
     tape = _with_amounts(run.tape, sessions, coverage)
     moments = (np.cumsum(tape["kind"] == events.SESSION) << SESSION_SHIFT) + tape["now"]
@@ -145,11 +153,15 @@ def _complete(
     course = replace(
         course, lines=lines, tape=tape, tape_bounds=phase_bounds(protocol, tape), attended=listed.attended
     )
-    return _Completed(course, Counter({key: len(times) for key, times in supplied.items()}), run.slack_used)
+    return _Completed(
+        course, Counter({key: len(times) for key, times in supplied.items()}), run.slack_used, has_trials
+    )
 
 
 def _subject(sheet: Sheet, protocol: Protocol, table: pl.DataFrame) -> Subject:
-    subject = Subject(table["subject"][0], table["row"][0], levels_in(table), {})
+    subject = Subject(
+        table["subject"][0], table["row"][0], constant_in(table, LEVEL), constant_in(table, LABEL)
+    )
     for factor in (factor for factor in protocol.between if LEVEL + factor.name in table.columns):
         level = table[LEVEL + factor.name]
         if len(other := table.filter(level != level.drop_nulls().first())):

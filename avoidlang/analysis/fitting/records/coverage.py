@@ -70,13 +70,23 @@ def first_difference(
     one: dict[Sensation, Array], other: dict[Sensation, Array], slack: bool
 ) -> Sensation | None:
     """Something that two runs which both give the record do not agree on."""
+    # Either of two timers may have been the one that was a step out.
     for key in {**one, **other}:
-        if key not in one or key not in other or one[key].shape != other[key].shape:
-            return key
-        # Either of two timers may have been the one that was a step out.
-        if (np.abs(one[key] - other[key]) > (0, slack, 1e-9)).any():
+        if key not in one or key not in other or not agree(one[key], other[key], (0, slack, 1e-9)):
             return key
     return None
+
+
+def agree(one: Array, other: Array, margins: tuple[float, ...]) -> bool:
+    return one.shape == other.shape and bool((np.abs(one - other) <= margins).all())
+
+
+def trials_of(tape: Array) -> Array:
+    """Rows of (type, outcome, latency, end)."""
+    ends = tape[tape["kind"] == events.TRIAL_END]
+    return np.column_stack(
+        [tape["code"][tape["kind"] == events.TRIAL], ends["code"], ends["value"], ends["step"]]
+    )
 
 
 def available_responses(protocol: Protocol, tape: Array) -> list[int]:

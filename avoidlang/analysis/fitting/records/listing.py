@@ -45,10 +45,10 @@ class Session(NamedTuple):
     events: list[Timed]
 
 
-def levels_in(table: pl.DataFrame) -> dict[str, str]:
-    """Those that all the rows agree on."""
-    said = {name: table[name].drop_nulls().unique() for name in table.columns if name.startswith(LEVEL)}
-    return {name.removeprefix(LEVEL): texts[0] for name, texts in said.items() if len(texts) == 1}
+def constant_in(table: pl.DataFrame, prefix: str) -> dict[str, str]:
+    """The levels or the labels that all the rows agree on."""
+    said = {name: table[name].drop_nulls().unique() for name in table.columns if name.startswith(prefix)}
+    return {name.removeprefix(prefix): texts[0] for name, texts in said.items() if len(texts) == 1}
 
 
 def sessions_of(sheet: Sheet, protocol: Protocol, table: pl.DataFrame, step: float) -> list[Session]:
@@ -57,7 +57,7 @@ def sessions_of(sheet: Sheet, protocol: Protocol, table: pl.DataFrame, step: flo
         row = own["row"][0]
         if number == 0:
             raise sheet.error(row, "an event record's sessions count from 1", "Renumber them.")
-        stage = stage_of(sheet, protocol, phase, row, levels_in(own))
+        stage = stage_of(sheet, protocol, phase, row, constant_in(own, LEVEL))
         if stage < 0:
             in_turn = [n for n, each in enumerate(protocol.stages) if each.phase is protocol.phases[phase]]
             stage = in_turn[(number - 1) % len(in_turn)]
@@ -92,7 +92,7 @@ def list_marks(
             rows.append(row)
     array = np.zeros(len(marks), Mark.dtype)
     array[["moment", "kind", "code", "amount", "next_stage", "session_end"]] = marks
-    places = [(session.phase, session.number, -1, -1) for session in sessions]
+    places = [(session.phase, session.number, -1, -1, session.events[-1].now) for session in sessions]
     listing = Listing(
         array,
         coverage.recorded,

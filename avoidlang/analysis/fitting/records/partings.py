@@ -55,7 +55,9 @@ def explain_parting(
     where = f"session {session.number} of phase `{protocol.phases[session.phase].name}`"
     missing = KINDS[marks["kind"][at]] if parting.missing >= 0 else ""
     if missing == "session":
-        return sheet.error(rows[at], *_other_session(protocol, who, where, parting))
+        return sheet.error(
+            rows[at], *_other_session(protocol, who, where, parting, listing.attended is not None)
+        )
     when = f"{(parting.moment % 2**SESSION_SHIFT) * step:g} s into {where}"
     if missing:
         cause = f"the protocol would not {_deed(names, missing, marks['code'][at])} here for subject {who}, {when}"
@@ -74,11 +76,15 @@ def explain_parting(
     return sheet.error(rows[at], cause, remedy)
 
 
-def _other_session(protocol: Protocol, who: str, where: str, parting: Parting) -> tuple[str, str]:
+def _other_session(
+    protocol: Protocol, who: str, where: str, parting: Parting, skips: bool
+) -> tuple[str, str]:
     remedy = (
         "If sessions were left out, add `--absent skipped`. If they were run, add their events: "
         "a fit cannot sum over whole sessions of a record. Otherwise make the protocol say what was run."
     )
+    if skips:
+        remedy = "Number each phase's sessions from 1, or give the protocol the sessions that were run."
     if not parting.extra or KINDS[parting.extra[0]] != "session":
         return f"under the protocol, subject {who} does not come to {where} next", remedy
     stage = protocol.stages[parting.extra[1]]

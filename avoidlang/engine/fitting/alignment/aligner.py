@@ -63,14 +63,14 @@ class Aligner:
         self._listing, self._stream_keys = listing, np.zeros(len(program.streams) + 1, np.uint64)
         space.w["stream_keys"] = address_of(self._stream_keys)
         space.w["attended"] = 0 if listing.attended is None else address_of(listing.attended)
-        streams, ends = len(program.streams) + 1, listing.marks["session_end"]
+        streams, ends = len(program.streams), listing.marks["session_end"]
         steps = int((np.unique(ends) % 2**SESSION_SHIFT).sum())
         beyond = np.zeros(1, Mark.dtype)
         beyond["moment"] = NEVER
         self._hold(
             marks=np.concatenate([listing.marks, beyond]),
             recorded=np.ascontiguousarray(listing.recorded),
-            is_slack=np.array([*(site.startswith(SLACK) for site in program.streams), True]),
+            is_slack=np.array([site.startswith(SLACK) for site in program.streams], bool),
             progress=np.zeros(1, Progress.dtype),
             latest=np.full(streams, -1),
             log=np.empty(_LOG_SIZE, Drawn.dtype),
@@ -136,7 +136,7 @@ class Aligner:
         if a["tape_count"] > a["tape_room"]:
             self._run(int(a["tape_count"]))
         chosen = self._arrays["chosen"][: a["n_chosen"]]
-        timers = np.isin(chosen["stream"], np.flatnonzero(self._arrays["is_slack"][:-1]))
+        timers = np.isin(chosen["stream"], np.flatnonzero(self._arrays["is_slack"]))
         slack_used = int((timers & (chosen["counter"] + GAMMA == 0)).sum())
         return Aligned(self._arrays["tape"][: a["tape_count"]].copy(), slack_used)
 

@@ -59,7 +59,7 @@ def _match(a: Alignment, moment: int, kind: int, code: int, amount: float) -> No
             return
         number += 1
     # A session's end takes everything away, whether or not the record says so.
-    if moment == at.session_end and (kind in (OFFSET, ALLOWED) or (kind == events.TRIAL_END and a.was_cut)):
+    if moment == at.session_end and (kind in (OFFSET, ALLOWED) or (kind == events.TRIAL_END and a.may_cut)):
         return
     if a.extra_kind < 0:
         a.extra_kind, a.extra_code = kind, code

@@ -63,8 +63,8 @@ class Alignment(Record):
     recorded: Address  # by kind and code + 1, whether the record lists such events
     n_codes: int
     nameless: int  # a bit for each kind whose events the record lists without their names
-    is_slack: Address  # by stream. After the protocol's comes one that cuts a session short
-    may_cut: int
+    is_slack: Address  # by stream
+    may_cut: int  # sessions end when the record's do
     first_draws: int
 
     # The apparatus and the progress, and a ring of copies of them.
@@ -102,7 +102,6 @@ class Alignment(Record):
     work: int  # the calls made in all
     moment: int
     differences: int
-    was_cut: int
     missing: int  # a mark that the protocol did not give, or -1
     extra_kind: int  # an event that it gave and the record lacks, or -1
     extra_code: int

@@ -21,7 +21,7 @@ from avoidlang.engine.fitting.alignment.records import (
 from avoidlang.engine.fitting.memory import restore, save
 from avoidlang.engine.jit import inline, kernel
 from avoidlang.engine.native.intrinsics import ints, octets, words
-from avoidlang.engine.world import NEVER, REPLAYING, World, phase_at
+from avoidlang.engine.world import NEVER, World
 
 STRIDE = 4  # calls between snapshots
 # A replay's score is the moment at which it parted from the record, shifted by this, less the differences there.
@@ -38,7 +38,7 @@ def _set_draws(w: World, a: Alignment, time: int) -> None:
             at.key = chosen_at(a, at.chosen).counter
         at.chosen += 1
     salt = mix((at.key if time < a.afresh else a.fresh_key) + GAMMA * np.uint64(time))
-    for stream in range(w.n_streams + 1):
+    for stream in range(w.n_streams):
         counters[stream] = mix(salt + np.uint64(stream))
         if a.first_draws != ANY and ints(a.latest)[stream] < 0 and not octets(a.is_slack)[stream]:
             counters[stream] = counter_before(0.0 if a.first_draws == LOW else HIGH_END)
@@ -77,12 +77,8 @@ def _take_steps(w: World, a: Alignment) -> None:
         if mark.kind == events.RESPONSE and (w.available >> mark.code) & 1:
             w.response = mark.code
             ints(w.tally)[mark.code] += 1
-    time, a.was_cut = w.lived + w.passed, 0
+    time = w.lived + w.passed
     _set_draws(w, a, time)
-    if a.may_cut and now + w.passed == at.session_end and not w.away and w.doing != REPLAYING:
-        _log_draw(a, time, w.n_streams)
-        if words(a.counters)[w.n_streams] == counter_before(0.0):
-            w.deadline, w.item, a.was_cut = time, phase_at(w, w.phase).end_item - 1, 1
     w.event_count = 0
     call_advance(w.advance, (w,))
     w.trial_count = w.session_count = 0

@@ -95,7 +95,7 @@ def _try_draws(w: World, a: Alignment, score: int, reach: int) -> int:
 def _try_slack(w: World, a: Alignment, score: int) -> int:
     """Let a timer be a step early or late, or take that back."""
     for depth in range(_SLACK_DEPTH):
-        for stream in range(w.n_streams + 1):
+        for stream in range(w.n_streams):
             slot = _load(a, ints(a.failed_latest)[stream]) if octets(a.is_slack)[stream] else -1
             for _ in range(depth):
                 slot = _load(a, trying_at(a, 0).previous) if slot >= 0 else -1
@@ -167,7 +167,7 @@ def align(w: World, a: Alignment) -> None:
             a.best, a.best_moment, a.best_missing = score, a.moment, a.missing
             a.best_kind, a.best_code = a.extra_kind, a.extra_code
             kicks, limit = 1, a.work + _PATIENCE
-        for stream in range(w.n_streams + 1):
+        for stream in range(w.n_streams):
             ints(a.failed_latest)[stream] = ints(a.latest)[stream]
         a.failed_calls, a.failed_time = progress_at(a, 0).calls, w.lived
         missing = mark_at(a, max(a.missing, 0))
