@@ -261,8 +261,10 @@ def test_each_group_s_own_time_limit_is_its_time_out():
     )
 
 
-def with_an_interval(tmp_path, offer="1 s"):
-    text = BANDIT.read_text().replace(", end\n", ", go to rest\n").replace("after 1 s:", f"after {offer}:")
+def with_an_interval(tmp_path, before=""):
+    text = (
+        BANDIT.read_text().replace(", end\n", ", go to rest\n").replace("    offer:", before + "    offer:")
+    )
     (path := tmp_path / "interval.yaml").write_text(
         text.replace("phases:", "    rest: {after 1 s: end}\nphases:")
     )
@@ -280,7 +282,12 @@ def test_a_filtered_rival_is_not_charged_for_the_rewards_that_an_exact_one_is_gi
 
 def test_protocols_are_not_compared_when_only_one_is_charged_for_chance(tmp_path):
     with pytest.raises(InputError, match="cannot be compared"):
-        avoidlang.fit(BANDIT, bandit_data(3), free=RATE, against=str(with_an_interval(tmp_path, "3 s")))
+        avoidlang.fit(
+            BANDIT,
+            bandit_data(3),
+            free=RATE,
+            against=str(with_an_interval(tmp_path, "    ready: {after 1 s: go to offer}\n")),
+        )
 
 
 def test_a_rival_protocol_is_said_to_be_out_of_reach_of_set():

@@ -6,8 +6,9 @@ import typer
 
 from avoidlang.cli import options
 from avoidlang.cli.terminal import out
+from avoidlang.results.manifest import stored_folder
 from avoidlang.sharing.starting import STARTER, start
-from avoidlang.syntax.diagnostics import printable
+from avoidlang.syntax.diagnostics import mistake, printable
 
 
 def command(
@@ -20,5 +21,9 @@ def command(
     ] = STARTER,
 ) -> None:
     """Start a protocol of your own, from one in the library."""
+    if stored_folder(template):
+        raise mistake(
+            f"`{template}` holds results", None, f"For their protocol, use `avoidlang bundle {template}`."
+        )
     path = start(name, template)
     out.print(printable(f"Made {path}. Edit it, then try `avoidlang run {path}`."), soft_wrap=True)

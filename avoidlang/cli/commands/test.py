@@ -10,6 +10,7 @@ from avoidlang.cli import options
 from avoidlang.cli.terminal import out, progress, show_diagnostics
 from avoidlang.protocol.files import SUFFIXES, find, library
 from avoidlang.protocol.model import Protocol
+from avoidlang.results.manifest import stored_folder
 from avoidlang.syntax.diagnostics import InputError, mistake, printable
 
 _UNDECIDED = (
@@ -79,6 +80,8 @@ def _test(protocol: Protocol, path: Path, most: int, jobs: int | None) -> list[s
 def _files(name: str) -> list[Path]:
     """A protocol, or those in a folder or under one of the library's topics."""
     folder = Path(name)
+    if stored_folder(name):
+        return [folder]
     if not folder.is_dir():
         topic = [path for known, path in library().items() if known.startswith(f"{name.rstrip('/')}/")]
         return topic if topic and not folder.exists() else [find(name)]

@@ -1,7 +1,8 @@
 """Copying a subject's whole state, which is what a particle is.
 
-A learner allocates far more than one protocol touches. So of its large arrays only the blocks that have been
-seen to change are copied, and a pass that changes any other block is made again.
+Our linear learners allocate far more than one protocol touches. So of their large arrays only the blocks that have
+been seen to change are copied, and a pass that changes any other block is made again. A trace can change and change
+back unseen, but it acts only on the weight in the same place, so arrays of one shape are copied alike.
 """
 
 from typing import Any
@@ -88,16 +89,21 @@ def changing_arrays(space: Workspace) -> list[Array]:
 class Tracked:
     """Some arrays, and the parts of them that are copied."""
 
-    def __init__(self, arrays: list[NDArray[Any]]) -> None:
-        self._bytes = [array.reshape(-1).view(np.uint8) for array in arrays if array.size]
-        # A last block that is not whole cannot be watched.
-        self._copied = [
-            (np.arange(0, len(own), BLOCK) + BLOCK > len(own)) | (len(own) <= SMALL) for own in self._bytes
-        ]
+    def __init__(self, arrays: list[NDArray[Any]], sparing: bool) -> None:
+        arrays = [array for array in arrays if array.size]
+        self._bytes = [array.reshape(-1).view(np.uint8) for array in arrays]
+        flags: dict[object, NDArray[np.bool_]] = {}
+        for array, own in zip(arrays, self._bytes, strict=True):
+            # A last block that is not whole cannot be watched.
+            unwatched = (np.arange(0, len(own), BLOCK) + BLOCK > len(own)) | (
+                len(own) <= SMALL or not sparing
+            )
+            flags.setdefault((array.shape, array.dtype), unwatched)
+        self._copied = [flags[array.shape, array.dtype] for array in arrays]
         self._large = [
             (own, own.copy(), copied)
             for own, copied in zip(self._bytes, self._copied, strict=True)
-            if len(own) > SMALL
+            if not copied.all()
         ]
         self.watched = np.array(
             [(*map(address_of, parts), len(parts[2])) for parts in self._large], Watched.dtype

@@ -185,8 +185,6 @@ def make_filter(learner: Learner) -> Callable[..., None]:
         for segment in range(first, end):
             f.segment, f.last, f.why = segment, segment == end - 1, FOUND
             living, tries = breed(w, senses, s, mind, f, old, living)
-            if f.wary:
-                notice_changes(f)
             if living == 0:
                 found.why, found.failed_at = f.why, w.cursor if f.mode == TAPE else segment
                 return -math.inf
@@ -205,8 +203,8 @@ def make_filter(learner: Learner) -> Callable[..., None]:
             w.subject, f.subject, f.stream = subject - 1, subject, words(f.keys)[subject]
             w.attended = ints(f.attended)[subject]
             finding_at(f, subject).term = follow(w, senses, s, mind, f)
+            notice_changes(f)
             if f.stopped:
                 break
-        notice_changes(f)
 
     return sift

@@ -86,10 +86,9 @@ class Filter(Record):
     pull: Address
     tallies: Address  # of the last particle that lived
 
-    # Blocks that are not copied are watched: at a pass's end or, if it is `wary`, at each segment's.
+    # Blocks that are not copied are watched: at the end of each subject's life.
     watched: Address
     n_watched: int
-    wary: int
     grew: int
 
     # The segment in hand.

@@ -143,10 +143,10 @@ class Tracker:
 
     def _load_memory(self) -> None:
         space, apparatus = self.space, changing_arrays(self.space)
-        self._apparatus = Tracked(apparatus)
-        self._learner = Tracked([space.arrays["settings"], *space.learner_state])
-        self._hold(watched=np.concatenate([self._apparatus.watched, self._learner.watched]))
-        self._settled = False
+        is_ours = space.numbers.model.code.startswith("avoidlang.")
+        self._apparatus = Tracked(apparatus, sparing=False)
+        self._learner = Tracked([space.arrays["settings"], *space.learner_state], sparing=is_ours)
+        self._hold(watched=self._learner.watched)
         self._blank = [(array, array.copy()) for array in apparatus]
 
     def _run(self, mode: int, particles: int, seed: int) -> NDArray[np.float64]:
@@ -155,19 +155,16 @@ class Tracker:
         f["patience"] = 1 if particles == 1 else PATIENCE + PATIENCE_EACH * particles
         self._hold(keys=mix(self._keys ^ mix(np.full(1, seed, np.uint64))), weights=np.zeros(2 * particles))
         copies = mode not in (READ, TAPE) or particles > 1
-        # A block can change and change back, as a trace does, so it is watched for closely while others turn up.
-        weighs = copies and mode not in (SURVEY, WRITE)
         while True:
             if copies:
                 self._warm_up()
             self._clear()
             f["tries"] = f["births"] = f["stopped"] = f["grew"] = 0
             self._arrays["findings"][:] = 0
-            f["wary"], f["n_watched"] = weighs and not self._settled, copies * len(self._arrays["watched"])
+            f["n_watched"] = copies * len(self._arrays["watched"])
             if copies or "regions" not in self._arrays:
                 self._lay_out(particles)
             self._sift(space.w, space.arrays["senses"][0], space.arrays["settings"][0], space.mind, f[0])
-            self._settled = not f["grew"][0] and (weighs or self._settled)
             if not f["grew"][0]:
                 terms = self._arrays["findings"]["term"]
                 return np.full(len(terms), -np.inf) if space.w["fault"] else terms.copy()
@@ -191,7 +188,6 @@ class Tracker:
         f["n_apparatus"], f["n_regions"], f["size"] = len(apparatus), len(regions), size
         self._hold(regions=regions, **{name: np.empty(size, np.uint8) for name in ("before", "blank")})
         self._hold(bank=np.empty(2 * particles * size, np.uint8))
-        self._apparatus.mark()
         self._learner.mark()
 
     def terms(self, numbers: Numbers, particles: int, seed: int) -> NDArray[np.float64]:

@@ -33,8 +33,8 @@ from avoidlang.analysis.fitting.records.relaxing import relaxed
 from avoidlang.analysis.fitting.records.timing import is_finely_timed
 from avoidlang.compiler.program import compile_protocol
 from avoidlang.engine import events
-from avoidlang.engine.fitting.alignment.aligner import Aligned, Aligner, Parting
-from avoidlang.engine.fitting.alignment.records import ANY, HIGH, KINDS, LOW, SESSION_SHIFT
+from avoidlang.engine.fitting.alignment.aligner import Aligned, Aligner
+from avoidlang.engine.fitting.alignment.records import ANY, HIGH, KINDS, LOW
 from avoidlang.engine.fitting.course import Course
 from avoidlang.engine.simulation import cores
 from avoidlang.engine.workspace import Array
@@ -42,6 +42,8 @@ from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.size import typical_draw
 from avoidlang.syntax.diagnostics import listing
+
+_ASTRAY = 20  # events
 
 
 @dataclass(frozen=True)
@@ -122,40 +124,50 @@ def _complete(
     program, (numbers,) = compile_protocol(loose.protocol), bind_shares(loose, [[course]], candidate.start)
     aligner = Aligner(program, numbers, listed)
     run = aligner.align(ANY)
-    if isinstance(run, Parting):
-        raise explain_parting(sheet, protocol, names, subject.name, sessions, listed, rows, run, step)
-
-    for response in covering.available_responses(protocol, run.tape):
-        if not coverage.lists("response", response):
-            raise unlisted(("response", response), "they are up to the subject")
     horizon = program.slots.get("learner.horizon")
     cuts = horizon is not None and bool((numbers.rows[:, :-1, horizon] > 0).any())
 
-    def unrecorded(own: Aligned) -> dict[Sensation, Array]:
+    def unrecorded(tape: Array) -> dict[Sensation, Array]:
         sensed = covering.sensations(
-            names, own.tape, trial_ends=cuts and not coverage.recorded[events.TRIAL_END].any()
+            names, tape, trial_ends=cuts and not coverage.recorded[events.TRIAL_END].any()
         )
         return {key: times for key, times in sensed.items() if not coverage.lists(*key)}
 
-    supplied, trials = unrecorded(run), covering.trials_of(run.tape)
-    has_trials = len(trials) > 0
-    for first_draws in (LOW, HIGH) if aligner.drew and not coverage.recorded.all() else ():
+    # Other runs that give the record show whether it leaves anything to chance.
+    has_trials, rechecks = True, aligner.drew and not coverage.recorded.all()
+    for first_draws in (LOW, HIGH)[: 1 if run.parting else 2] if rechecks else ():
         other = aligner.align(first_draws)
-        if isinstance(other, Parting):
-            continue
-        if key := covering.first_difference(supplied, unrecorded(other), slack):
+        one, two = _as_far_as_both(run, other)
+        if key := covering.first_difference(unrecorded(one), unrecorded(two), slack):
             raise unlisted(key, "it leaves them to chance")
-        has_trials &= covering.agree(trials, covering.trials_of(other.tape), (0, 0, slack, slack))
+        if run.parting or other.parting:
+            run = run if other.parting else other
+        else:
+            has_trials &= covering.agree(
+                covering.trials_of(one), covering.trials_of(two), (0, 0, slack, slack)
+            )
+    if run.parting:
+        raise explain_parting(sheet, protocol, names, subject.name, sessions, listed, rows, run.parting, step)
+    for response in covering.available_responses(protocol, run.tape):
+        if not coverage.lists("response", response):
+            raise unlisted(("response", response), "they are up to the subject")
 
+    supplied, has_trials = unrecorded(run.tape), has_trials and events.TRIAL in run.tape["kind"]
     tape = _with_amounts(run.tape, sessions, coverage)
-    moments = (np.cumsum(tape["kind"] == events.SESSION) << SESSION_SHIFT) + tape["now"]
-    lines = np.array(rows)[listed.marks["moment"].searchsorted(moments).clip(max=len(rows) - 1)]
+    lines = np.array(rows)[listed.marks["moment"].searchsorted(run.moments).clip(max=len(rows) - 1)]
     course = replace(
         course, lines=lines, tape=tape, tape_bounds=phase_bounds(protocol, tape), attended=listed.attended
     )
     return _Completed(
         course, Counter({key: len(times) for key, times in supplied.items()}), run.slack_used, has_trials
     )
+
+
+def _as_far_as_both(one: Aligned, other: Aligned) -> tuple[Array, Array]:
+    """A run that parts from the record may have gone astray a little before, so its last events do not count."""
+    ends = [run.moments[:-_ASTRAY].max(initial=0) for run in (one, other) if run.parting]
+    end = min(ends, default=np.inf)
+    return one.tape[one.moments < end], other.tape[other.moments < end]
 
 
 def _subject(sheet: Sheet, protocol: Protocol, table: pl.DataFrame) -> Subject:

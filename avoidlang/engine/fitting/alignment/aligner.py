@@ -39,12 +39,6 @@ class Listing:
 
 
 @dataclass(frozen=True)
-class Aligned:
-    tape: Array
-    slack_used: int  # the timers that were a step early or late
-
-
-@dataclass(frozen=True)
 class Parting:
     """Where the best run that was found parts from the record."""
 
@@ -52,6 +46,18 @@ class Parting:
     missing: int  # the mark that the protocol did not give, or -1
     extra: tuple[int, int] | None  # the kind and the code of what it gave instead
     certain: bool  # nothing had been left to chance
+
+
+@dataclass(frozen=True)
+class Aligned:
+    tape: Array  # as far as it gave the record
+    slack_used: int  # the timers that were a step early or late
+    parting: Parting | None
+
+    @property
+    def moments(self) -> NDArray[np.int64]:
+        sessions = np.cumsum(self.tape["kind"] == events.SESSION)
+        return np.asarray((sessions << SESSION_SHIFT) + self.tape["now"])
 
 
 class Aligner:
@@ -123,22 +129,23 @@ class Aligner:
         """Whether the last run left anything to chance."""
         return bool(((self._arrays["latest"] >= 0) & ~self._arrays["is_slack"]).any())
 
-    def align(self, first_draws: int) -> Aligned | Parting:
+    def align(self, first_draws: int) -> Aligned:
         """Each of `ANY`, `LOW` and `HIGH` searches with other numbers, and so may find another run."""
         self._key = mix(np.full(1, first_draws + 1, np.uint64))[0]
         self._set(first_draws=first_draws, stream=self._key, n_chosen=0)
         self._run(0)
         a = self._a[0]
+        parting = None
         if a["best"] != NEVER:
             extra = (int(a["best_kind"]), int(a["best_code"])) if a["best_kind"] >= 0 else None
-            return Parting(int(a["best_moment"]), int(a["best_missing"]), extra, not self.drew)
+            parting = Parting(int(a["best_moment"]), int(a["best_missing"]), extra, not self.drew)
         self._run(2 * len(self._listing.marks))
         if a["tape_count"] > a["tape_room"]:
             self._run(int(a["tape_count"]))
         chosen = self._arrays["chosen"][: a["n_chosen"]]
         timers = np.isin(chosen["stream"], np.flatnonzero(self._arrays["is_slack"]))
         slack_used = int((timers & (chosen["counter"] + GAMMA == 0)).sum())
-        return Aligned(self._arrays["tape"][: a["tape_count"]].copy(), slack_used)
+        return Aligned(self._arrays["tape"][: a["tape_count"]].copy(), slack_used, parting)
 
 
 @cache

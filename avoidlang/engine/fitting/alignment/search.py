@@ -162,7 +162,7 @@ def _mend(w: World, a: Alignment, score: int, most_reach: int) -> int:
 def align(w: World, a: Alignment) -> None:
     """From birth. `a.best` is `NEVER` if the record was given; with a tape, the chosen draws are only replayed."""
     score, kicks, limit = _record(w, a), 1, _PATIENCE
-    while score != NEVER:
+    while score != NEVER and not a.tape_room:
         if score > a.best:
             a.best, a.best_moment, a.best_missing = score, a.moment, a.missing
             a.best_kind, a.best_code = a.extra_kind, a.extra_code
