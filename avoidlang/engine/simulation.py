@@ -15,10 +15,10 @@ from avoidlang.compiler.program import compile_protocol
 from avoidlang.engine import events, world
 from avoidlang.engine.chance import subject_keys
 from avoidlang.engine.faults import explain_fault
-from avoidlang.engine.forks import require_working_polars
 from avoidlang.engine.numbers import Numbers, bind
 from avoidlang.engine.workspace import Array, Room, Tape, Workspace
 from avoidlang.engine.yoking import masters_tape
+from avoidlang.forks import require_working_polars
 from avoidlang.protocol import limits
 from avoidlang.protocol.model import Bindings, Cell, Protocol
 from avoidlang.protocol.size import subject_size

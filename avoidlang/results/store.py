@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from avoidlang import __version__
-from avoidlang.engine.forks import require_working_polars
+from avoidlang.forks import require_working_polars
 from avoidlang.protocol.model import Protocol
 from avoidlang.results.csv_tables import CsvWriter
 from avoidlang.results.failures import as_system_errors

@@ -25,7 +25,7 @@ from avoidlang.analysis.fitting.refusals import explain
 from avoidlang.analysis.fitting.stored import fit_tables, write_fit
 from avoidlang.analysis.fitting.units import Effort, fit_units
 from avoidlang.engine.fitting.records import NO_PROBABILITY
-from avoidlang.engine.forks import require_working_polars
+from avoidlang.forks import require_working_polars
 from avoidlang.protocol.loading import Overrides, with_design
 from avoidlang.protocol.model import Protocol
 from avoidlang.results.manifest import load_any
