@@ -14,9 +14,9 @@ from avoidlang.analysis.estimates import Estimate, Sample
 from avoidlang.analysis.scores import Score
 from avoidlang.analysis.standards import Standard
 from avoidlang.analysis.statistics import apa
-from avoidlang.protocol.claims import comparisons
 from avoidlang.protocol.expressions import Apply, Expr, Mean
 from avoidlang.protocol.model import Bindings, Claim, Protocol
+from avoidlang.protocol.queries import comparisons
 from avoidlang.protocol.scope import Scope
 
 _ARITHMETIC: dict[str, Callable[..., Estimate]] = {

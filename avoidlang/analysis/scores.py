@@ -8,9 +8,9 @@ import polars as pl
 
 from avoidlang.analysis.arrays import Floats, Ints, means_by
 from avoidlang.engine.simulation import Stretches
-from avoidlang.protocol.claims import TRIALS
 from avoidlang.protocol.expressions import Expr, Mean, Selection
 from avoidlang.protocol.model import Claim, Protocol
+from avoidlang.protocol.reserved import TRIALS
 from avoidlang.results.columns import has_label
 from avoidlang.results.tables import Tables, measure_values
 

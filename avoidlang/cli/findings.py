@@ -8,7 +8,7 @@ from avoidlang.analysis.claims import Judgement
 from avoidlang.analysis.findings import Findings
 from avoidlang.analysis.statistics.effects import Anova
 from avoidlang.cli.terminal import out
-from avoidlang.protocol.claims import TRIALS
+from avoidlang.protocol.reserved import TRIALS
 from avoidlang.syntax.diagnostics import printable
 
 _MOST_LINES = 40

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from avoidlang.compiler import layout
 from avoidlang.compiler.functions import block
 from avoidlang.protocol import expressions as x
-from avoidlang.protocol.bindings import RESPOND
 from avoidlang.protocol.expressions import TOLERANCE, Expr
 from avoidlang.protocol.model import Action, Protocol
+from avoidlang.protocol.reserved import RESPOND
 
 Row = dict[str, float]  # of a table in `layout`
 

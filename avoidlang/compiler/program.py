@@ -13,10 +13,10 @@ from avoidlang.compiler.code import Choice, Coder, Row
 from avoidlang.compiler.functions import Call, block, gather
 from avoidlang.protocol import expressions as x
 from avoidlang.protocol import model
-from avoidlang.protocol.design import identity
 from avoidlang.protocol.expressions import Expr
 from avoidlang.protocol.learners import RESPONSE_TRAITS, STIMULUS_TRAITS
 from avoidlang.protocol.model import Protocol
+from avoidlang.protocol.queries import identity
 
 Table = NDArray[Any]
 

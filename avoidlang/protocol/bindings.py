@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
-from graphlib import CycleError, TopologicalSorter
 
 from avoidlang.protocol import limits
 from avoidlang.protocol import types as t
@@ -11,17 +10,17 @@ from avoidlang.protocol.expressions import Draw, Expr, Literal, Range, Ref, Rene
 from avoidlang.protocol.learners import POSITIVE, SCRIPTED, Model, Setting, find_model, known_models
 from avoidlang.protocol.machines import RUNNING
 from avoidlang.protocol.meaning import Reader
-from avoidlang.protocol.model import Bindings, Definitions, Memory
+from avoidlang.protocol.model import Bindings, Memory
 from avoidlang.protocol.names import TRUTHS, Names
 from avoidlang.protocol.quantities import bounded
+from avoidlang.protocol.queries import sort_by_use
+from avoidlang.protocol.reserved import MODEL, RESPOND
 from avoidlang.protocol.shapes import PHASE, plain_path
 from avoidlang.syntax.diagnostics import InputError, did_you_mean, listing, mistake, suggest
 from avoidlang.syntax.document import Mapping, Text
 from avoidlang.syntax.sentences import Phrase, parse
 from avoidlang.syntax.source import Span, whole
 
-MODEL = "learner.model"
-RESPOND = "learner.respond."
 STEP = Setting("step", "", "1 s", Range(0.0001), t.DURATION, lifelong=True, sizes=True)
 SESSIONS = Setting("sessions", "", "1", Range(0, limits.SESSIONS, whole=True), lifelong=True)
 GAP = Setting("gap", "", "", Range(0), t.DURATION, lifelong=True)
@@ -215,7 +214,7 @@ def read_parameters(names: Names, section: Mapping) -> None:
             uses[name] = [word for word in _names_in(parse(text, "value")) if word in section.entries]
     order = list(uses)
     with names.attempt():
-        order = _in_order(uses, names.declared.get("parameter", {}))
+        order = sort_by_use(uses, names.declared.get("parameter", {}))
     for name in order:
         with names.attempt():
             if name in uses and (text := section.text(name)):
@@ -237,30 +236,6 @@ def read_variables(names: Names, section: Mapping) -> tuple[Memory, ...]:
             names.types[name] = start.type
         names.types.setdefault(name, None)
     return tuple(variables)
-
-
-def dependency_order(definitions: Definitions) -> list[str]:
-    """Each binding after those that it uses. Raises `InputError` if some use each other."""
-    uses: dict[str, list[str]] = {path: [] for path in definitions}
-    spans = {}
-    for path, exprs in definitions.items():
-        for expr in exprs:
-            if used := [part.name for part in expr.walk() if isinstance(part, Ref)]:
-                uses[path] += used
-                spans[path] = expr.span
-    return _in_order(uses, spans)
-
-
-def _in_order(uses: dict[str, list[str]], spans: dict[str, Span]) -> list[str]:
-    try:
-        return list(TopologicalSorter(uses).static_order())
-    except CycleError as error:
-        ring = [name for name in spans if name in error.args[1]]
-    if len(ring) == 1:
-        remedy = "To build on a value, keep it under a second name."
-        raise mistake(f"`{ring[0]}` is defined by itself", spans[ring[0]], remedy)
-    remedy = "Write a plain value for one of them."
-    raise mistake(f"{listing(ring)} are defined by each other", spans[ring[0]], remedy)
 
 
 def _names_in(phrase: Phrase) -> list[str]:

@@ -3,15 +3,7 @@
 import re
 
 from avoidlang.protocol import design, limits
-from avoidlang.protocol.bindings import (
-    MODEL,
-    RESPOND,
-    STEP,
-    Binder,
-    dependency_order,
-    read_parameters,
-    read_variables,
-)
+from avoidlang.protocol.bindings import STEP, Binder, read_parameters, read_variables
 from avoidlang.protocol.bulk import limit_depth, limit_document, limit_names
 from avoidlang.protocol.claims import read_claims, read_measures
 from avoidlang.protocol.drugs import read_drug
@@ -22,6 +14,8 @@ from avoidlang.protocol.merging import resolve_like
 from avoidlang.protocol.model import Definitions, Drug, Protocol, gather_definitions
 from avoidlang.protocol.names import SECTIONS, Names, named, require_name
 from avoidlang.protocol.phases import declare_phase, implied_parameter, read_phase
+from avoidlang.protocol.queries import dependency_order
+from avoidlang.protocol.reserved import MODEL, RESPOND
 from avoidlang.protocol.shapes import CLAIMS, FACTOR_KINDS, PROTOCOL
 from avoidlang.protocol.types import NUMBER
 from avoidlang.syntax.diagnostics import Diagnostic

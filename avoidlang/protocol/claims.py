@@ -5,19 +5,18 @@ from dataclasses import dataclass, replace
 
 from avoidlang.protocol import types as t
 from avoidlang.protocol.bindings import Binder
-from avoidlang.protocol.design import identity
 from avoidlang.protocol.expressions import Apply, Column, Expr, Mean, Selection
 from avoidlang.protocol.meaning import Reader
 from avoidlang.protocol.model import Claim, Factor
 from avoidlang.protocol.names import Names, require_name
+from avoidlang.protocol.queries import comparisons, identity
+from avoidlang.protocol.reserved import TRIALS
 from avoidlang.protocol.unknown import unknown_column
 from avoidlang.syntax.diagnostics import InputError, listing, mistake, suggest
 from avoidlang.syntax.document import Mapping, Text, words
 from avoidlang.syntax.sentences import Phrase, parse
 
 _COLUMNS = frozenset({"columns"})
-# How many trials a subject had in all. In a phase with `until`, that is its trials to criterion.
-TRIALS = "trials"
 
 
 def read_measures(names: Names, section: Mapping) -> dict[str, Expr]:
@@ -69,13 +68,6 @@ def read_claims(binder: Binder, section: Mapping, factors: tuple[Factor, ...], e
                     raise mistake("this compares no results", part.span, example)
             claims.append(Claim(entry.key.text, entry.key.span, test, expected))
     return claims
-
-
-def comparisons(test: Expr) -> list[Expr]:
-    """The comparisons that a claim joins with `and`."""
-    if isinstance(test, Apply) and test.op == "and":
-        return [part for arg in test.args for part in comparisons(arg)]
-    return [test]
 
 
 @dataclass

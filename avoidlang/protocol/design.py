@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from math import prod
 
 from avoidlang.protocol import limits
-from avoidlang.protocol.bindings import MODEL, Binder
-from avoidlang.protocol.expressions import Apply, Expr, Literal
+from avoidlang.protocol.bindings import Binder
 from avoidlang.protocol.model import Factor, Level
 from avoidlang.protocol.names import Names, named, require_name, setting_names
+from avoidlang.protocol.queries import identity
+from avoidlang.protocol.reserved import MODEL
 from avoidlang.protocol.shapes import FACTOR_KINDS, plain_path
 from avoidlang.syntax.diagnostics import InputError, did_you_mean, mistake
 from avoidlang.syntax.document import Entry, Items, Mapping, Node, Text, texts, words
@@ -125,16 +126,6 @@ def label(written: str) -> str:
         r"[-+]([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?", text
     )
     return f"({text})" if formula else text
-
-
-def identity(expr: Expr) -> object:
-    """What two ways of writing one value, such as `60 s` and `1 min`, have in common."""
-    if isinstance(expr, Literal):
-        return expr.label or expr.value
-    if isinstance(expr, Apply) and expr.op == "neg" and isinstance(value := identity(expr.args[0]), float):
-        return -value
-    head = [getattr(expr, key, None) for key in ("op", "kind", "name", "each")]
-    return (*head, *map(identity, expr.args))
 
 
 def _require_distinct(levels: tuple[Level, ...], path: str = "") -> None:

@@ -4,13 +4,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 
-from avoidlang.protocol.bindings import MODEL, Binder, dependency_order
+from avoidlang.protocol.bindings import Binder
 from avoidlang.protocol.building import build
 from avoidlang.protocol.claims import claim_reader
 from avoidlang.protocol.expressions import Draw, Expr, Ref
 from avoidlang.protocol.learners import Setting
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.names import Names
+from avoidlang.protocol.queries import dependency_order
+from avoidlang.protocol.reserved import MODEL
 from avoidlang.syntax.diagnostics import mistake
 from avoidlang.syntax.document import Text
 from avoidlang.syntax.source import whole

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from avoidlang.protocol import expressions as x
 from avoidlang.protocol import model
-from avoidlang.protocol.bindings import dependency_order
 from avoidlang.protocol.expressions import Expr
 from avoidlang.protocol.model import Protocol
+from avoidlang.protocol.queries import dependency_order
 from avoidlang.protocol.scope import OPERATIONS
 from avoidlang.protocol.wording import TIGHTEST, bare, quantity, written
 

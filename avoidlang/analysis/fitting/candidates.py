@@ -13,12 +13,12 @@ from avoidlang.analysis.fitting.estimation.space import Free, Space
 from avoidlang.analysis.workers import Parcel
 from avoidlang.engine.simulation import Simulation
 from avoidlang.protocol import uses
-from avoidlang.protocol.bindings import MODEL
 from avoidlang.protocol.expressions import Expr, Literal, Range, Ref
 from avoidlang.protocol.learners import SCRIPTED, find_model
 from avoidlang.protocol.loading import Overrides, load_text
 from avoidlang.protocol.model import Factor, Protocol
 from avoidlang.protocol.overrides import binding_path, read_overrides, setting_of
+from avoidlang.protocol.reserved import MODEL
 from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.size import typical_draw
 from avoidlang.protocol.types import NUMBER, Type

@@ -34,8 +34,8 @@ from avoidlang.analysis.statistics.design import (
 from avoidlang.analysis.statistics.layout import Layout
 from avoidlang.analysis.workers import Parcel, Progress, as_finished
 from avoidlang.engine.simulation import Simulation
-from avoidlang.protocol.claims import TRIALS
 from avoidlang.protocol.model import Phase, Protocol
+from avoidlang.protocol.reserved import TRIALS
 from avoidlang.syntax.diagnostics import mistake
 
 Key = tuple[str, str, str | None, str | None]  # as `Question` begins

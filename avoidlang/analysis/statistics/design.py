@@ -7,8 +7,8 @@ import polars as pl
 
 from avoidlang.analysis.arrays import Floats, Ints
 from avoidlang.analysis.statistics.layout import Layout, lay_out
-from avoidlang.protocol.claims import TRIALS
 from avoidlang.protocol.model import Phase, Protocol
+from avoidlang.protocol.reserved import TRIALS
 from avoidlang.results.tables import Tables, measure_column
 
 TRIAL_TYPE = "trial_type"

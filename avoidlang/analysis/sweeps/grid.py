@@ -12,10 +12,10 @@ from avoidlang.analysis.arrays import Floats, Ints
 from avoidlang.compiler.program import compile_protocol
 from avoidlang.engine.chance import subject_keys
 from avoidlang.engine.numbers import bind
-from avoidlang.protocol.design import identity
 from avoidlang.protocol.expressions import Draw, Expr, Ref
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.overrides import binding_path, read_overrides
+from avoidlang.protocol.queries import identity
 from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.size import typical_draw
 from avoidlang.protocol.types import DURATION, read_unit, split_quantity

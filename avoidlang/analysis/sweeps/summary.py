@@ -13,10 +13,10 @@ from avoidlang.analysis.standards import ALPHA, Standard
 from avoidlang.analysis.statistics.design import measures_of
 from avoidlang.analysis.statistics.layout import level_name
 from avoidlang.engine.simulation import Stretches
-from avoidlang.protocol.claims import comparisons
 from avoidlang.protocol.expressions import Expr
 from avoidlang.protocol.model import Bindings, Protocol
 from avoidlang.protocol.overrides import read_quantity
+from avoidlang.protocol.queries import comparisons
 from avoidlang.results.columns import has_label
 from avoidlang.results.tables import Tables, measure_values
 from avoidlang.syntax.diagnostics import mistake

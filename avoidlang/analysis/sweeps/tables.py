@@ -13,8 +13,8 @@ from avoidlang.analysis.arrays import Floats
 from avoidlang.analysis.claims import VERDICTS, comparison_text, section_of
 from avoidlang.analysis.sweeps.grid import Grid
 from avoidlang.analysis.sweeps.summary import CLAIM_NUMBERS, MEAN_NUMBERS, Summariser
-from avoidlang.protocol.claims import comparisons
 from avoidlang.protocol.model import Protocol
+from avoidlang.protocol.queries import comparisons
 from avoidlang.results.folder import adding_to
 from avoidlang.results.stored import identity_of, store_tables
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from avoidlang.protocol import uses
-from avoidlang.protocol.bindings import RESPOND
 from avoidlang.protocol.expressions import Expr, LastTrials, Lately, Probe, Ref, Renewed
 from avoidlang.protocol.mistakes import Mistakes
 from avoidlang.protocol.model import Protocol
+from avoidlang.protocol.reserved import RESPOND
 from avoidlang.syntax.diagnostics import Diagnostic
 
 _BOTH = ("trial", "session")

@@ -2,10 +2,10 @@
 
 from itertools import groupby
 
-from avoidlang.protocol.bindings import MODEL
 from avoidlang.protocol.expressions import Clock, Draw, Lately, Present, Ref
 from avoidlang.protocol.mistakes import Mistakes
 from avoidlang.protocol.model import Protocol, Wait
+from avoidlang.protocol.reserved import MODEL
 from avoidlang.protocol.soundness.situations import Situation
 from avoidlang.protocol.types import DURATION, show
 from avoidlang.syntax.diagnostics import Diagnostic

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from avoidlang.protocol import model
-from avoidlang.protocol.bindings import RESPOND
 from avoidlang.protocol.learners import RESPONSE_TRAITS, SCRIPTED, STIMULUS_TRAITS, Model, Setting
 from avoidlang.protocol.model import Bindings, Protocol
+from avoidlang.protocol.reserved import RESPOND
 from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.size import Size, stage_size, typical, typical_draw
 from avoidlang.protocol.wording import rough_duration

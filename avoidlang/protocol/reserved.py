@@ -1,0 +1,7 @@
+"""The bindings and columns that the language itself names."""
+
+MODEL = "learner.model"
+# The start of the binding that says when a scripted subject makes a response.
+RESPOND = "learner.respond."
+# How many trials a subject had in all. In a phase with `until`, that is its trials to criterion.
+TRIALS = "trials"
