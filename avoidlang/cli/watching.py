@@ -10,7 +10,7 @@ from string import Template
 from avoidlang.cli.options import Wanted
 from avoidlang.cli.running import run_protocol
 from avoidlang.cli.terminal import out, show_diagnostics
-from avoidlang.protocol.files import files_read
+from avoidlang.protocol.inputs import Stamps, note_input, recording_inputs, stamps
 from avoidlang.protocol.model import Protocol
 from avoidlang.report.api import REPORT
 from avoidlang.results.failures import writing
@@ -47,11 +47,12 @@ def watch(path: Path, load: Callable[[], Protocol], wanted: Wanted) -> None:
         wanted = replace(wanted, overwrite=_same_results(wanted.folder))
     try:
         while True:
-            seen = _stamps(files_read(path))
             if out.is_terminal:
                 out.clear()
             try:
-                protocol = load()
+                with recording_inputs() as seen:
+                    note_input(path)  # it may be missing for now
+                    protocol = load()
                 show_diagnostics(protocol.notes)
                 if _taken(wanted):
                     out.print(printable(f"{wanted.folder} now holds other results, which are left alone."))
@@ -80,7 +81,7 @@ def _same_results(folder: Path) -> Callable[[], bool]:
     def tables() -> set[tuple[Path, object]]:
         with writing(f"the results to `{folder}`"):
             paths = [folder / name for name in read_ledger(folder).present()]
-        return set(_stamps([path for path in paths if path.suffix in (".csv", ".parquet")]).items())
+        return set(stamps(path for path in paths if path.suffix in (".csv", ".parquet")).items())
 
     before = tables()
     return lambda: bool(before & tables()) or not read_ledger(folder).present()
@@ -99,18 +100,9 @@ def _refresh(folder: Path) -> None:
     out.print(printable(f"Or open {folder / _LIVE}, which refreshes itself."), soft_wrap=True)
 
 
-def _stamps(paths: list[Path]) -> dict[Path, object]:
-    def stamp(path: Path) -> object:
-        with suppress(OSError):
-            return (found := path.stat()).st_mtime_ns, found.st_size
-        return None
-
-    return {path: stamp(path) for path in paths}
-
-
-def _wait_for_save(seen: dict[Path, object]) -> None:
+def _wait_for_save(seen: Stamps) -> None:
     """Until the files have changed and are still again: some editors save in several moves."""
     before = seen
-    while (now := _stamps(list(seen))) == seen or now != before:
+    while (now := stamps(seen)) == seen or now != before:
         before = now
         time.sleep(_PAUSE)

@@ -196,7 +196,9 @@ def _default(path: str, text: str) -> Text:
 def _parameter(names: Names, owner: str, text: Text, want: t.Type | None) -> Expr:
     phrase, each = parse(text, "value").parts
     renewed = _period(each) != "subject"
-    allows = ["running"] if renewed else ["once", "stated"] if each else ["once"]
+    allows = {"running"} if renewed else {"once"}
+    if each and not renewed:
+        allows.add("stated")
     expr = Reader(names, owner, "a parameter", frozenset(allows)).read(phrase, want)
     return Renewed(expr.type, text.span, (expr,), _period(each)) if renewed else expr
 

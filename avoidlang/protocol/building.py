@@ -1,6 +1,7 @@
 """A merged document to a `Protocol`, reading each section after those that it refers to."""
 
 import re
+from contextlib import suppress
 
 from avoidlang.protocol import design, limits
 from avoidlang.protocol.bindings import STEP, Binder, read_parameters, read_variables
@@ -10,7 +11,7 @@ from avoidlang.protocol.drugs import read_drug
 from avoidlang.protocol.expressions import Draw
 from avoidlang.protocol.learners import DEFAULT_MODEL, RESPONSE_TRAITS, STIMULUS_TRAITS
 from avoidlang.protocol.machines import declare_columns, read_machines
-from avoidlang.protocol.merging import resolve_like
+from avoidlang.protocol.merging import removes, resolve_like
 from avoidlang.protocol.model import Definitions, Drug, Protocol, gather_definitions
 from avoidlang.protocol.names import SECTIONS, Names, named, require_name
 from avoidlang.protocol.phases import declare_phase, implied_parameter, read_phase
@@ -18,7 +19,7 @@ from avoidlang.protocol.queries import dependency_order
 from avoidlang.protocol.reserved import MODEL, RESPOND
 from avoidlang.protocol.shapes import CLAIMS, FACTOR_KINDS, PROTOCOL
 from avoidlang.protocol.types import NUMBER
-from avoidlang.syntax.diagnostics import Diagnostic
+from avoidlang.syntax.diagnostics import Diagnostic, InputError
 from avoidlang.syntax.document import Entry, Mapping, Text, words
 from avoidlang.syntax.source import Span, whole
 
@@ -114,10 +115,10 @@ def _declare(names: Names, document: Mapping) -> None:
                 with names.attempt(entry.key.text, *defined):
                     names.declare(kind, entry.key)
     limit_names(names)
-    for machines in map(document.section, ("trials", "schedules")):
-        for state in (state for name in machines.entries for state in machines.section(name)):
-            with names.attempt():
-                require_name(state.key)
+    for kind in ("trial", "schedule"):
+        _declare_states(names, document.section(SECTIONS[kind]), kind)
+    for measure in document.section("measures"):
+        names.note_symbol("measure", measure.key.text, measure.key.span)
     if not document.section("phases").entries:
         remedy = "Add a `phases` section, with a phase that has a line such as `run: 20 trials of warned`."
         start = document.span.start
@@ -125,6 +126,19 @@ def _declare(names: Names, document: Mapping) -> None:
             names.report(
                 Diagnostic("this protocol has no phases", Span(document.span.source, start, start), remedy)
             )
+
+
+def _declare_states(names: Names, machines: Mapping, kind: str) -> None:
+    for name in machines.entries:
+        states = machines.section(name)
+        for state in states:
+            with names.attempt():
+                require_name(state.key)
+        with suppress(InputError):  # it is reported when the machine is read
+            states = resolve_like(machines, name, kind)
+        for state in states:
+            if state.key.text != "like" and not removes(state.value):
+                names.note_symbol("state", state.key.text, state.key.span, name)
 
 
 def _phase_bodies(names: Names, document: Mapping) -> dict[str, Mapping]:

@@ -34,7 +34,8 @@ def limit_document(document: Mapping) -> None:
             if key in COPIED:
                 with suppress(InputError):  # it is reported when the section is read
                     body = resolve_like(section, part.key.text, COPIED[key])
-                    states += len(body.entries) * (key != "phases")
+                    if key != "phases":
+                        states += len(body.entries)
             left -= 1 + sum(1 for _ in islice(words(body), left))
             if states > limits.STATES:
                 cause = f"there are more than the limit of {limits.STATES:,} states"

@@ -49,8 +49,10 @@ def declare_factors(names: Names, design: Mapping) -> None:
                 names.declare("factor", key)
                 for level in keys:
                     require_name(level)
+                    names.note_symbol("level", level.text, level.span, key.text)
                 names.levels[key.text] = tuple(level.text for level in keys)
             names.column(key.text, "factor", key.span)
+            names.note_symbol("factor", key.text, key.span)
 
 
 def _is_number(level: Text) -> bool:
@@ -97,9 +99,9 @@ def read_factors(binder: Binder, design: Mapping, kind: str) -> tuple[Factor, ..
                 levels = valued_levels(binder, key, keys, f"{kind}.")
             else:
                 written = design.section(kind).section(key.text)
-                owner = f"{kind}.{key.text}.{{}}."
+                owner = f"{kind}.{key.text}"
                 levels = tuple(
-                    Level(k.text, k.span, binder.overrides(written.section(k.text), owner.format(k.text)))
+                    Level(k.text, k.span, binder.overrides(written.section(k.text), f"{owner}.{k.text}."))
                     for k in keys
                 )
                 _require_distinct(levels)
@@ -111,6 +113,7 @@ def valued_levels(binder: Binder, key: Text, values: list[Text], owner: str) -> 
     path = binder.path(key)
     levels = []
     for value in values:
+        binder.names.note_symbol("level", label(value.text), value.span, key.text)
         with binder.names.attempt():
             levels.append(Level(label(value.text), value.span, {path: binder.read(path, value, owner)}))
     if len(levels) < len(values):

@@ -59,7 +59,9 @@ def _target(binder: Binder, key: Text) -> str:
         return ""
     if "learner" in names.broken:
         raise InputError
-    cause = f"a drug cannot act on `{key.text}`" + " with this learner" * (name in _any_targets())
+    cause = f"a drug cannot act on `{key.text}`"
+    if name in _any_targets():
+        cause += " with this learner"
     raise mistake(cause, key.span, suggest(name, dict(paths)))
 
 

@@ -4,15 +4,17 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from avoidlang.protocol import limits
 from avoidlang.protocol.bindings import Binder
 from avoidlang.protocol.building import build
-from avoidlang.protocol.files import find, read_document, read_source
+from avoidlang.protocol.extending import Files, read_document
+from avoidlang.protocol.files import Disk, find, project_folder, read_source
 from avoidlang.protocol.model import Protocol
-from avoidlang.protocol.names import Names
+from avoidlang.protocol.names import Names, Symbol
 from avoidlang.protocol.patching import apply_option
 from avoidlang.protocol.shapes import CLAIMS
 from avoidlang.protocol.soundness import examine
@@ -26,10 +28,11 @@ Overrides = Mapping[str, object]
 
 @dataclass(frozen=True)
 class Checked:
-    """The protocol with its notes, or else no protocol and the errors."""
+    """The protocol with its notes, or else no protocol and the errors. The symbols are there either way."""
 
     protocol: Protocol | None
     diagnostics: tuple[Diagnostic, ...]
+    symbols: tuple[Symbol, ...] = ()
 
     @property
     def errors(self) -> tuple[Diagnostic, ...]:
@@ -41,24 +44,33 @@ class Checked:
         return self.protocol
 
 
-def check(source: Source, path: Path | None = None, overrides: Overrides | None = None) -> Checked:
-    """`path` is where relative `extends` start from. `overrides` are as for `--set`."""
+def check(
+    source: Source, path: Path | None = None, overrides: Overrides | None = None, files: Files | None = None
+) -> Checked:
+    """`path` is where relative `extends` start from, and `files` reads them. `overrides` are as for `--set`."""
     overrides = overrides or {}
-    checked, document = _check(source, path, overrides)
+    files = files or Disk(project_folder(path) if path else None)
+    check_with = partial(_check, source, path, files)
+    checked, document = check_with(overrides)
     # A run that `--set` has cut short should not be refused for the claims about the part that has gone.
     if document and set(overrides) - {"design.subjects", "design.seed"}:
         spoilt = _claims_at(document, checked.errors)
-        if spoilt and _check(source, path, {})[0].protocol:
-            return _check(source, path, overrides, spoilt)[0]
+        if spoilt and check_with({})[0].protocol:
+            return check_with(overrides, spoilt)[0]
     return checked
 
 
 def _check(
-    source: Source, path: Path | None, overrides: Overrides, spoilt: Sequence[tuple[str, Text]] = ()
+    source: Source,
+    path: Path | None,
+    files: Files,
+    overrides: Overrides,
+    spoilt: Sequence[tuple[str, Text]] = (),
 ) -> tuple[Checked, document_tree.Mapping | None]:
-    names, protocol, document = Names(), None, None
+    names = Names()
+    protocol = document = None
     try:
-        document = read_document(source, path, names)
+        document = read_document(source, path, files, names)
         overridden: dict[str, Span] = {}
         for name, value in overrides.items():
             overridden |= apply_option(document, name, _written(value), names)
@@ -73,10 +85,12 @@ def _check(
     except InputError as error:
         names.problems += error.diagnostics
     found = in_order([*names.problems, *islice(names.notes.values(), limits.MISTAKES)])
-    if protocol is None or any(problem.severity == "error" for problem in found):
-        return Checked(None, tuple(problem for problem in found if problem.severity == "error")), document
+    errors = tuple(problem for problem in found if problem.severity == "error")
+    symbols = tuple(names.symbols.values())
+    if protocol is None or errors:
+        return Checked(None, errors, symbols), document
     assert not names.failures, "a part of the protocol was dropped with no message"
-    return Checked(replace(protocol, notes=found), found), document
+    return Checked(replace(protocol, notes=found), found, symbols), document
 
 
 def _claims_at(document: document_tree.Mapping, errors: Sequence[Diagnostic]) -> list[tuple[str, Text]]:

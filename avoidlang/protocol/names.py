@@ -41,10 +41,23 @@ _FIXED_COLUMNS = (
 _VALUES = ("parameter", "variable", "factor", "stimulus", "context")
 # The outcome, count or record that a sentence which cannot be read may have defined.
 _COLUMN = re.compile(r"(?i)\b(?:sc\w+|co\w+|as)\s+(\w+)")
+# The kinds of column that are symbols of their own, with the symbol's kind.
+_SYMBOLS = {"outcome": "outcome", "count": "counter", "record": "record", "`for each`": "factor"}
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """A name that a protocol defines, and where. `owner` is a state's trial or schedule, or a level's factor."""
+
+    name: str
+    kind: str
+    span: Span
+    owner: str = ""
 
 
 @dataclass
 class Names(Mistakes):
+    symbols: dict[tuple[str, str, str], Symbol] = field(default_factory=dict)  # by kind, owner and name
     declared: dict[str, dict[str, Span]] = field(default_factory=dict)  # by kind, in order
     types: dict[str, Type | None] = field(default_factory=dict)  # of parameters and variables; None if broken
     levels: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of factors that are not parameters
@@ -78,6 +91,10 @@ class Names(Mistakes):
             return list(self.levels[kind.of])
         return [*self.of("response"), "other"] if kind == RESPONSE else self.of(kind.kind)
 
+    def note_symbol(self, kind: str, name: str, span: Span, owner: str = "") -> None:
+        """The first place that gives a name counts as its definition."""
+        self.symbols.setdefault((kind, owner, name), Symbol(name, kind, span, owner))
+
     def declare(self, kind: str, key: Text) -> None:
         name = key.text
         require_name(key)
@@ -92,6 +109,7 @@ class Names(Mistakes):
                 cause = f"`{name}` is already the name of a {other}"
                 raise mistake(cause, key.span, "Rename one of them.", (f"the {other} is here", first))
         self.declared.setdefault(kind, {})[name] = key.span
+        self.note_symbol(kind, name, key.span)
 
     def column(self, name: str, kind: str, span: Span, type: Type | None = None) -> None:
         """Claim a column of the tables. One kind of thing may claim it again."""
@@ -104,6 +122,8 @@ class Names(Mistakes):
         if owner != kind:
             cause = f"this {kind} and the {owner} `{name}` would share a column in the tables"
             raise mistake(cause, span, "Rename one of them.", (f"the {owner} is here", first))
+        if kind in _SYMBOLS:
+            self.note_symbol(_SYMBOLS[kind], name, span)
         if type and self.column_types.setdefault(name, type) != type:
             cause = f"`{name}` is {type} here, but {self.column_types[name]} elsewhere"
             raise mistake(cause, span, "Give them different names.", ("first used here", first))

@@ -100,7 +100,9 @@ def alike(args: list[Expr]) -> tuple[Expr, ...]:
 
 def arithmetic(op: str, a: Expr, b: Expr, span: Span) -> Expr:
     if op == "-" and isinstance(a, x.Literal) and isinstance(b, x.Literal):
-        low = a.span.text + t.split_quantity(b.span.text)[1] * (a.type == t.NUMBER)
+        low = a.span.text
+        if a.type == t.NUMBER:  # in `5-10 s` the unit is for both
+            low += t.split_quantity(b.span.text)[1]
         if b.span.start == a.span.end + 1 and a.value < b.value:
             remedy = (
                 f"To draw from it, write `uniform({low}, {b.span.text})`. To subtract, put spaces round `-`."

@@ -2,7 +2,8 @@
 
 from avoidlang.protocol.bindings import Binder
 from avoidlang.protocol.building import build
-from avoidlang.protocol.files import read_document
+from avoidlang.protocol.extending import read_document
+from avoidlang.protocol.files import Disk
 from avoidlang.protocol.loading import load_text
 from avoidlang.protocol.mistakes import Mistakes
 from avoidlang.protocol.model import Protocol
@@ -18,7 +19,8 @@ def reload_text(text: str, name: str) -> Protocol:
         return load_text(text, f"{name}.yaml")
     except InputError:
         names, unsound = Names(), Mistakes()
-        protocol = build(name, read_document(Source(f"{name}.yaml", text), None, names), {}, Binder(names))
+        document = read_document(Source(f"{name}.yaml", text), None, Disk(), names)
+        protocol = build(name, document, {}, Binder(names))
         if names.failures:
             raise
         examine(protocol, unsound)

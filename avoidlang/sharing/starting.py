@@ -4,8 +4,9 @@ import os
 import re
 from pathlib import Path
 
-from avoidlang.protocol.files import files_read, find, library, read_source
-from avoidlang.protocol.loading import load
+from avoidlang.protocol.files import find, library, read_source
+from avoidlang.protocol.inputs import recording_inputs
+from avoidlang.protocol.loading import check
 from avoidlang.sharing.bundle import bundle
 from avoidlang.sharing.schema import FILE_NAME, schema_text
 from avoidlang.syntax.diagnostics import mistake
@@ -20,11 +21,12 @@ def start(name: str, template: str = STARTER) -> Path:
     path = Path(name if name.endswith((".yaml", ".yml")) else f"{name}.yaml")
     if _NOT_ON_WINDOWS.search(path.name):
         raise mistake(f"no file can be named `{path.name}` on Windows", None, "Choose another name.")
-    source = library().get(template) or find(template)
-    text = read_source(source).text
+    original = library().get(template) or find(template)
+    with recording_inputs() as read:
+        source = read_source(original)
+        checked = check(source, original)
     # What it extends would not be beside the copy, and is what the author will want to edit.
-    if len(files_read(source)) > 1:
-        text = bundle(load(source), presets=False)
+    text = bundle(checked.require(), presets=False) if len(read) > 1 else source.text
     text = re.sub(r"\A# yaml-language-server:.*\n", "", text)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
