@@ -4,12 +4,14 @@ In the source `w` is the world, `k` the numbers, `v` the variables and `n` the c
 """
 
 from dataclasses import dataclass, field
+from typing import assert_never
 
 from avoidlang.compiler import layout
 from avoidlang.compiler.functions import block
+from avoidlang.protocol import actions as act
 from avoidlang.protocol import expressions as x
 from avoidlang.protocol.expressions import TOLERANCE, Expr
-from avoidlang.protocol.model import Action, Protocol
+from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.reserved import RESPOND
 
 Row = dict[str, float]  # of a table in `layout`
@@ -131,7 +133,11 @@ class Coder:
                 return f"drug_at(w, int({self.number(expr.args[0])})).{'level' if expr.kind == 'level' else 'effect'}"
             case x.Column():
                 return self._column(expr.name)
-        return self._watched(expr)
+            case x.Probe() | x.LastTrials() | x.Lately():
+                return self._watched(expr)
+            case x.Literal() | x.Mean():
+                raise TypeError("a literal has a slot, and a mean is only for claims")
+        assert_never(expr)
 
     def _draw(self, draw: x.Draw) -> str:
         args, stream = [self.number(arg) for arg in draw.args], self.stream(draw.site)
@@ -174,7 +180,7 @@ class Coder:
             return "(w.latency * w.step if w.outcome >= 0 else nan)"
         return _CLOCKS["trial_time"] if name == "duration" else f"float(n[{self.tallies.index(name)}])"
 
-    def _watched(self, expr: Expr) -> str:
+    def _watched(self, expr: x.Probe | x.LastTrials | x.Lately) -> str:
         """Something that the engine keeps up to date for the code to read."""
         self.always.append(expr)
         match expr:
@@ -189,15 +195,17 @@ class Coder:
             case x.Lately():
                 self.recents.append({"tally": self.tallies.index(expr.name), "size": self.slot(expr.args[0])})
                 return f"float(lately_at(w, {len(self.recents) - 1}).total)"
-        raise TypeError(f"no code for {type(expr).__name__}")
+        assert_never(expr)
 
     # ---- Actions
 
-    def actions(self, actions: tuple[Action, ...], states: dict[str, int], between_steps: bool) -> list[str]:
+    def actions(
+        self, actions: tuple[act.Action, ...], states: dict[str, int], between_steps: bool
+    ) -> list[str]:
         lines: list[str] = []
         for action in actions:
             # A level or a recent count has to include what the rule's earlier actions did.
-            parts = (part for expr in (action.value, action.condition) if expr for part in expr.walk())
+            parts = (part for expr in action.reads for part in expr.walk())
             if lines and any(isinstance(part, x.DrugReading | x.Lately) for part in parts):
                 lines.append("settle(w)")
             guard = action.condition and self.truth(action.condition)
@@ -205,38 +213,42 @@ class Coder:
             lines += block(guard, body) if guard else body
         return lines
 
-    def _action(self, action: Action, states: dict[str, int], between_steps: bool) -> list[str]:
-        protocol, name = self.protocol, action.name
-        if action.kind == "record":
-            return self._record(action, between_steps)
-        value = self.number(action.value) if action.value else ""
-        match action.kind:
-            case "go_to" | "end":
-                return [f"return {float(states.get(name, layout.END))}"]
-            case "deliver":
+    def _action(self, action: act.Action, states: dict[str, int], between_steps: bool) -> list[str]:
+        match action:
+            case act.GoTo():
+                return [f"return {float(states[action.target])}"]
+            case act.End():
+                return [f"return {float(layout.END)}"]
+            case act.Deliver():
+                stimulus = self.number(action.stimulus)
                 times = f"int({self.number(action.times)})" if action.times else "1"
                 return [
-                    f"i = int({value})",
+                    f"i = int({stimulus})",
                     f"n[{len(self.tallies)} + i] += {times}",
                     "w.delivering |= 1 << i",
                 ]
-            case "score":
-                latency = f"int({value})" if value else "w.now - w.latency_start"
-                return block(
-                    "w.outcome < 0",
-                    [f"w.outcome = {protocol.outcomes.index(name)}", f"w.latency = {latency}"],
+            case act.Score():
+                outcome = self.protocol.outcomes.index(action.name)
+                latency = (
+                    f"int({self.number(action.latency)})" if action.latency else "w.now - w.latency_start"
                 )
-            case "count":
-                return [f"n[{self.tallies.index(name)}] += 1"]
-            case "set" | "add":
-                return [f"v[{self.variables.index(name)}] {'=' if action.kind == 'set' else '+='} {value}"]
-            case "give":
-                drug = [drug.name for drug in protocol.drugs].index(name)
-                return [f"drug_at(w, {drug}).dose += {value}", "w.dosing = 1"]
-        return ["w.latency_start = w.now"]
+                return block("w.outcome < 0", [f"w.outcome = {outcome}", f"w.latency = {latency}"])
+            case act.Count():
+                return [f"n[{self.tallies.index(action.name)}] += 1"]
+            case act.Set():
+                return [f"v[{self.variables.index(action.variable)}] = {self.number(action.value)}"]
+            case act.Add():
+                return [f"v[{self.variables.index(action.variable)}] += {self.number(action.value)}"]
+            case act.Give():
+                drug = [drug.name for drug in self.protocol.drugs].index(action.drug)
+                return [f"drug_at(w, {drug}).dose += {self.number(action.dose)}", "w.dosing = 1"]
+            case act.StartLatency():
+                return ["w.latency_start = w.now"]
+            case act.Record():
+                return self._record(action, between_steps)
+        assert_never(action)
 
-    def _record(self, action: Action, between_steps: bool) -> list[str]:
-        assert action.value
+    def _record(self, action: act.Record, between_steps: bool) -> list[str]:
         column = list(self.protocol.records).index(action.name)
         if not (between_steps and any(isinstance(part, x.Probe) for part in action.value.walk())):
             return [f"floats(w.sheet)[{column}] = {self.number(action.value)}"]

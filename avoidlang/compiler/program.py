@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, assert_never
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,20 +13,15 @@ from avoidlang.compiler.code import Choice, Coder, Row
 from avoidlang.compiler.functions import Call, block, gather
 from avoidlang.protocol import expressions as x
 from avoidlang.protocol import model
+from avoidlang.protocol.actions import BaseAction, Effect, Exit
 from avoidlang.protocol.expressions import Expr
 from avoidlang.protocol.learners import RESPONSE_TRAITS, STIMULUS_TRAITS
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.queries import identity
+from avoidlang.protocol.triggers import After, Enter, Every, On, Trigger, When
 
 Table = NDArray[Any]
 
-_TRIGGERS = {
-    "enter": layout.ENTER,
-    "on": layout.ON,
-    "after": layout.AFTER,
-    "every": layout.EVERY,
-    "when": layout.WHEN,
-}
 _CLOCKS = {"state": layout.STATE_CLOCK, "trial": layout.TRIAL_CLOCK, "session": layout.SESSION_CLOCK}
 _ORDERS = {"in_turn": layout.IN_TURN, "shuffled": layout.SHUFFLED, "latin_square": layout.LATIN_SQUARE}
 _TABLES: dict[str, type[layout.Record]] = {
@@ -132,8 +127,10 @@ class _Compiler:
             prevented = self.entries(layout.PREVENT, state.prevent)
             self.entries(layout.PAUSE, state.pause)
             for rule in state.rules:
-                written = (rule.trigger, rule.clock, rule.amount and identity(rule.amount))
+                trigger = rule.trigger
+                written = (type(trigger), trigger.clock, trigger.amount and identity(trigger.amount))
                 self.rule(rule, numbers, triggers.setdefault(written, len(rules)))
+            polls = any(isinstance(rule.trigger, When) for rule in state.rules)
             conditions = [
                 entry.condition for entry in state.show + state.prevent + state.pause if entry.condition
             ]
@@ -146,8 +143,8 @@ class _Compiler:
                 first_rule=first_rule,
                 end_rule=len(rules),
                 moments=sum({_moment(rule) for rule in state.rules}),
-                restless=any(rule.trigger == "when" for rule in state.rules) or any(map(_drifts, conditions)),
-                shared=any(rule.clock != "state" for rule in state.rules),
+                restless=polls or any(map(_drifts, conditions)),
+                shared=any(rule.trigger.clock != "state" for rule in state.rules),
             )
         return first
 
@@ -174,18 +171,18 @@ class _Compiler:
         if rule.condition:
             lines += block(f"not {coder.truth(rule.condition)}", [f"return {layout.UNMET}.0"])
         if rule.condition or first.condition or not first.leaves:
-            lines += coder.actions(rule.actions, states, between_steps=rule.trigger == "enter")
+            lines += coder.actions(rule.actions, states, between_steps=isinstance(rule.trigger, Enter))
             if not lines[-1].startswith("return"):
                 lines.append(f"return {layout.STAY}.0")
         self.add(
             "rules",
-            trigger=_TRIGGERS[rule.trigger],
-            clock=_CLOCKS[rule.clock],
+            trigger=_trigger_code(rule.trigger),
+            clock=_CLOCKS[rule.trigger.clock],
             moment=_moment(rule),
             code=coder.piece(lines),
-            amount=coder.operand(rule.amount, layout.ALWAYS),
-            response=coder.operand(rule.response),
-            target=states.get(first.name, layout.END),
+            amount=coder.operand(rule.trigger.amount, layout.ALWAYS),
+            response=coder.operand(rule.trigger.response if isinstance(rule.trigger, On) else None),
+            target=states.get(first.target, layout.END) if isinstance(first, Exit) else layout.END,
             first_alike=first_alike,
         )
         self.rules.append(rule)
@@ -229,9 +226,6 @@ class _Compiler:
                 self.item(layout.WAIT, item.condition, amount=amount, context=context, until=until)
             case model.Skip():
                 self.item(layout.SKIP, item.condition, amount=coder.operand(what.duration))
-            case model.Action():
-                piece = coder.piece(coder.actions((what,), {}, between_steps=True))
-                self.item(layout.ACT, item.condition, amount=~piece, own=what.kind != "deliver")
             case model.Block():
                 first = len(parts)
                 for part in what.parts:
@@ -245,6 +239,11 @@ class _Compiler:
                     end_part=len(parts),
                     order=_ORDERS[what.order],
                 )
+            case BaseAction():
+                piece = coder.piece(coder.actions((what,), {}, between_steps=True))
+                self.item(layout.ACT, item.condition, amount=~piece, own=Effect.DELIVERS not in what.effects)
+            case _:
+                assert_never(what)
 
     def item(self, kind: int, condition: Expr | None, **details: int) -> None:
         self.add("items", kind=kind, condition=self.coder.operand(condition, layout.ALWAYS), **details)
@@ -269,8 +268,23 @@ class _Compiler:
         return tuple(gains)
 
 
+def _trigger_code(trigger: Trigger) -> int:
+    match trigger:
+        case Enter():
+            return layout.ENTER
+        case On():
+            return layout.ON
+        case After():
+            return layout.AFTER
+        case Every():
+            return layout.EVERY
+        case When():
+            return layout.WHEN
+    assert_never(trigger)
+
+
 def _moment(rule: model.Rule) -> int:
-    return 1 << _TRIGGERS[rule.trigger] if rule.clock == "state" else layout.SHARED
+    return 1 << _trigger_code(rule.trigger) if rule.trigger.clock == "state" else layout.SHARED
 
 
 def _drifts(condition: Expr) -> bool:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import cast
 
 from avoidlang.protocol.types import Type
 from avoidlang.syntax.source import Span
@@ -15,39 +16,39 @@ VI_INTERVALS = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Expr:
+class BaseExpr:
     type: Type
     span: Span
     args: tuple[Expr, ...]
 
     def walk(self) -> Iterator[Expr]:
-        yield self
+        yield cast("Expr", self)
         for arg in self.args:
             yield from arg.walk()
 
 
 @dataclass(frozen=True, eq=False)
-class Literal(Expr):
+class Literal(BaseExpr):
     value: float
     label: str = ""
 
 
 @dataclass(frozen=True, eq=False)
-class Ref(Expr):
+class Ref(BaseExpr):
     """A binding: a parameter, `step`, a dotted path, `@phase`, or `@FACTOR` for the level's position."""
 
     name: str
 
 
 @dataclass(frozen=True, eq=False)
-class Apply(Expr):
+class Apply(BaseExpr):
     """`+ - * / neg min max`, `< <= > >= == !=`, `and or not`, or `within` (a, b, margin)."""
 
     op: str
 
 
 @dataclass(frozen=True, eq=False)
-class Draw(Expr):
+class Draw(BaseExpr):
     """A place that draws. `site` keys its random stream; `once` means once per subject."""
 
     kind: str
@@ -75,7 +76,7 @@ class Range:
 
 
 @dataclass(frozen=True, eq=False)
-class Bounded(Expr):
+class Bounded(BaseExpr):
     """Its argument, which must lie in a range. `what` names it in the message."""
 
     range: Range
@@ -83,69 +84,64 @@ class Bounded(Expr):
 
 
 @dataclass(frozen=True, eq=False)
-class Steps(Expr):
+class Steps(BaseExpr):
     """A duration in steps. A written one must be whole and at least `least`; a drawn one is rounded."""
 
     least: int
 
 
 @dataclass(frozen=True, eq=False)
-class Changing(Expr):
-    """Something that only the running experiment can tell."""
-
-
-@dataclass(frozen=True, eq=False)
-class Renewed(Changing):
+class Renewed(BaseExpr):
     """A parameter's definition that is worked out again `each` trial or session."""
 
     each: str
 
 
 @dataclass(frozen=True, eq=False)
-class Variable(Changing):
+class Variable(BaseExpr):
     name: str
 
 
 @dataclass(frozen=True, eq=False)
-class Clock(Changing):
+class Clock(BaseExpr):
     """`session`, `trial`, `phase_trial`, `session_time`, `trial_time` or `state_time`."""
 
     name: str
 
 
 @dataclass(frozen=True, eq=False)
-class Present(Changing):
+class Present(BaseExpr):
     """Whether the stimulus or context in its argument is present."""
 
 
 @dataclass(frozen=True, eq=False)
-class Probe(Changing):
+class Probe(BaseExpr):
     """`prediction`, `weight` or `probability`. Its arguments: response, stimulus, age in steps; -1 if absent."""
 
     kind: str
 
 
 @dataclass(frozen=True, eq=False)
-class DrugReading(Changing):
+class DrugReading(BaseExpr):
     """The `level` or `effect` of the drug in its argument."""
 
     kind: str
 
 
 @dataclass(frozen=True, eq=False)
-class LastTrials(Changing):
+class LastTrials(BaseExpr):
     """The mean of its first argument over the phase's last n trials; undefined until there are n."""
 
 
 @dataclass(frozen=True, eq=False)
-class Lately(Changing):
+class Lately(BaseExpr):
     """How many of a count fell in the session's last n steps."""
 
     name: str
 
 
 @dataclass(frozen=True, eq=False)
-class Column(Changing):
+class Column(BaseExpr):
     """An outcome, count, record or measure, or `latency` or `duration`."""
 
     name: str
@@ -163,8 +159,15 @@ class Selection:
 
 
 @dataclass(frozen=True, eq=False)
-class Mean(Changing):
+class Mean(BaseExpr):
     """In a claim: the mean over subjects of each one's mean of a column over the selected rows."""
 
     name: str
     selection: Selection
+
+
+# What only the running experiment can tell.
+Changing = Renewed | Variable | Clock | Present | Probe | DrugReading | LastTrials | Lately | Column | Mean
+# A match over these ends in `assert_never`, so that mypy names each place that a new one must touch.
+Expr = Literal | Ref | Apply | Draw | Bounded | Steps | Changing
+Printer = Callable[[Expr], str]

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
-from avoidlang.protocol.model import Action, Protocol, State
+from avoidlang.protocol.actions import Action, End, GoTo
+from avoidlang.protocol.model import Protocol, State
+from avoidlang.protocol.triggers import Enter, On
 
 
 @lru_cache(maxsize=16)
@@ -11,10 +13,11 @@ def omits_the_interval(protocol: Protocol) -> bool:
     """Whether a response to a trial's opening cue ends the trial, so that the next cue would follow unbroken."""
     for trial in protocol.trials:
         states = {state.name: state for state in trial.states}
-        first = Action("go_to", trial.span, trial.states[0].name)
-        for state in (states[action.name] for action in _at_once([first], states) if action.kind == "go_to"):
-            answers = [action for rule in state.rules if rule.trigger == "on" for action in rule.actions]
-            if state.show and any(action.kind == "end" for action in _at_once(answers, states)):
+        first = GoTo(trial.span, trial.states[0].name)
+        opening = [states[own.target] for own in _at_once([first], states) if isinstance(own, GoTo)]
+        for state in opening:
+            answers = [own for rule in state.rules if isinstance(rule.trigger, On) for own in rule.actions]
+            if state.show and any(isinstance(action, End) for action in _at_once(answers, states)):
                 return True
     return False
 
@@ -25,8 +28,7 @@ def _at_once(actions: Iterable[Action], states: Mapping[str, State]) -> Iterator
     while waiting:
         action = waiting.pop()
         yield action
-        if action.kind == "go_to" and action.name not in seen:
-            seen.add(action.name)
-            waiting += [
-                own for rule in states[action.name].rules if rule.trigger == "enter" for own in rule.actions
-            ]
+        if isinstance(action, GoTo) and action.target not in seen:
+            seen.add(action.target)
+            entering = [rule for rule in states[action.target].rules if isinstance(rule.trigger, Enter)]
+            waiting += [own for rule in entering for own in rule.actions]

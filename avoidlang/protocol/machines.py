@@ -6,19 +6,36 @@ from itertools import pairwise
 
 from avoidlang.protocol import limits
 from avoidlang.protocol import types as t
-from avoidlang.protocol.expressions import Apply, Expr, Literal, Range
+from avoidlang.protocol.actions import (
+    END,
+    Action,
+    Add,
+    Count,
+    Deliver,
+    End,
+    Give,
+    GoTo,
+    Record,
+    Score,
+    Set,
+    StartLatency,
+    action_class,
+)
+from avoidlang.protocol.expressions import Apply, Literal, Range
 from avoidlang.protocol.meaning import Reader
 from avoidlang.protocol.merging import resolve_like
-from avoidlang.protocol.model import Action, Entry, Machine, Rule, State
+from avoidlang.protocol.model import Entry, Machine, Rule, State
 from avoidlang.protocol.names import Names, require_name
 from avoidlang.protocol.quantities import bounded
 from avoidlang.protocol.shapes import STATE, TRIGGERS
+from avoidlang.protocol.triggers import After, Enter, Every, On, Trigger, When
 from avoidlang.syntax import document
 from avoidlang.syntax.diagnostics import Diagnostic, InputError, listing, mistake, nearest, suggest
 from avoidlang.syntax.document import Mapping, Node
 from avoidlang.syntax.sentences import Phrase, parse
 
 RUNNING = frozenset({"running", "stimuli"})
+_OTHER_ITEMS = ("wait", "skip", "block")  # the run items that are not actions
 # What authors start a line of a state with, from other tools or from English.
 _OTHER_WORDS = {
     **dict.fromkeys(
@@ -104,30 +121,38 @@ def _rule(reader: Reader, entry: document.Entry, states: list[str]) -> Rule:
     if entry.key.text.casefold().partition(" ")[0] not in TRIGGERS:
         raise _not_a_rule(reader.names, entry.key)
     actions = _actions(reader, entry, states)
-    trigger, condition = parse(entry.key, "rule").parts
-    rule = Rule(trigger.kind, entry.key.span, actions, reader.condition(condition))
-    match trigger.kind:
+    phrase, guard = parse(entry.key, "rule").parts
+    condition = reader.condition(guard)
+    if phrase.kind == "when":
+        test = reader.read(phrase.parts[0], t.TRUTH)
+        condition = Apply(t.TRUTH, entry.key.span, (test, condition), "and") if condition else test
+    return Rule(entry.key.span, actions, condition, _trigger(reader, phrase))
+
+
+def _trigger(reader: Reader, phrase: Phrase) -> Trigger:
+    match phrase.kind:
+        case "enter":
+            return Enter()
         case "on":
-            response, times = trigger.parts
+            response, times = phrase.parts
             declared = reader.names.has("response", response.text)
             if not declared and response.text in ("enter", "entry", "entering"):
-                raise mistake("`on` is for responses", trigger.span, "Write just `enter`.")
+                raise mistake("`on` is for responses", phrase.span, "Write just `enter`.")
             amount = times and reader.whole(times, "the number of times", 1, limits.STEPS)
-            return replace(rule, response=reader.read(response, t.RESPONSE), amount=amount)
+            return On(reader.read(response, t.RESPONSE), amount)
         case "after" | "every":
-            duration, clock = trigger.parts
+            duration, clock = phrase.parts
             # A parameter may make `after` take no time, as for the group with no delay.
-            steps = reader.steps(duration, int(trigger.kind == "every" or clock is not None))
+            steps = reader.steps(duration, int(phrase.kind == "every" or clock is not None))
             if isinstance(steps.args[0], Literal) and steps.args[0].value == 0:
                 raise mistake(
-                    "no time passes before this rule", trigger.span, "To act at once, write `enter`."
+                    "no time passes before this rule", phrase.span, "To act at once, write `enter`."
                 )
-            return replace(rule, amount=steps, clock=clock.text.split()[-1].casefold() if clock else "state")
+            timer = After if phrase.kind == "after" else Every
+            return timer(steps, clock.text.split()[-1].casefold() if clock else "state")
         case "when":
-            test = reader.read(trigger.parts[0], t.TRUTH)
-            both = rule.condition and Apply(t.TRUTH, rule.span, (test, rule.condition), "and")
-            return replace(rule, condition=both or test)
-    return rule
+            return When()
+    raise NotImplementedError(f"the trigger `{phrase.kind}` has no reader")
 
 
 def _actions(reader: Reader, entry: document.Entry, states: list[str]) -> tuple[Action, ...]:
@@ -138,7 +163,7 @@ def _actions(reader: Reader, entry: document.Entry, states: list[str]) -> tuple[
         with reader.names.attempt(*made_by(phrase)):
             action = read_action(reader, phrase.parts[0], states)
             actions.append(replace(action, condition=reader.condition(phrase.parts[1])))
-    scores = [action for action in actions if action.kind == "score"]
+    scores = [action for action in actions if isinstance(action, Score)]
     for first, second in pairwise(scores):
         if not first.condition:
             cause = f"`{second.span.text}` can never count, because a trial's first score stands"
@@ -152,41 +177,53 @@ def _actions(reader: Reader, entry: document.Entry, states: list[str]) -> tuple[
 
 
 def read_action(reader: Reader, phrase: Phrase, states: list[str]) -> Action:
-    names, kind, parts = reader.names, phrase.kind, phrase.parts
-    name: Phrase | None = None
-    value: Expr | None = None
-    match kind:
+    names, span, parts = reader.names, phrase.span, phrase.parts
+    match phrase.kind:
         case "go_to":
-            name = parts[0]
-            if name.text not in states:
-                remedy = suggest(name.text, states)
-                if name.text.casefold() == "end":
-                    remedy = "Write just `end`."
-                elif names.has("trial", name.text):
-                    remedy = "A rule cannot start another trial. Write `end`, and list the trials in `run`."
-                raise mistake(f"there is no state named `{name.text}` here", name.span, remedy)
+            return GoTo(span, _target(names, parts[0], states))
+        case "end":
+            return End(span, END)
         case "deliver":
             return _delivery(reader, phrase)
-        case "score" | "count":
-            name = parts[0]
-            require_name(name)
-            names.column(name.text, "outcome" if kind == "score" else "count", name.span, t.NUMBER)
-            value = reader.steps(parts[1], 0) if kind == "score" and parts[1] else None
-        case "set" | "add":
-            name, amount = parts if kind == "set" else reversed(parts)
-            value = reader.read(amount, _variable(names, name, kind))
+        case "score":
+            outcome = _column(names, parts[0], Score.column, t.NUMBER)
+            return Score(span, outcome, parts[1] and reader.steps(parts[1], 0))
+        case "count":
+            return Count(span, _column(names, parts[0], Count.column, t.NUMBER))
+        case "set":
+            return Set(span, parts[0].text, reader.read(parts[1], _variable(names, parts[0], "set")))
+        case "add":
+            return Add(span, parts[1].text, reader.read(parts[0], _variable(names, parts[1], "add")))
         case "give":
-            name = parts[1]
-            reader.read(name, t.DRUG)  # for its messages
-            if name.text not in names.of("drug"):
-                raise mistake("`give` needs a drug's own name", name.span, suggest("", names.of("drug")))
-            value = bounded(reader.read(parts[0], t.DOSE), Range(0), "the dose")
+            dose, drug = parts
+            reader.read(drug, t.DRUG)  # for its messages
+            if drug.text not in names.of("drug"):
+                raise mistake("`give` needs a drug's own name", drug.span, suggest("", names.of("drug")))
+            return Give(span, drug.text, bounded(reader.read(dose, t.DOSE), Range(0), "the dose"))
+        case "start_latency":
+            return StartLatency(span)
         case "record":
-            name = parts[1]
-            require_name(name)
+            require_name(parts[1])
             value = reader.within("`record`", add="insides").number(parts[0])
-            names.column(name.text, "record", name.span, value.type)
-    return Action(kind, phrase.span, name.text if name else "", value)
+            return Record(span, _column(names, parts[1], Record.column, value.type), value)
+    raise NotImplementedError(f"the action `{phrase.kind}` has no reader")
+
+
+def _target(names: Names, name: Phrase, states: list[str]) -> str:
+    if name.text in states:
+        return name.text
+    remedy = suggest(name.text, states)
+    if name.text.casefold() == "end":
+        remedy = "Write just `end`."
+    elif names.has("trial", name.text):
+        remedy = "A rule cannot start another trial. Write `end`, and list the trials in `run`."
+    raise mistake(f"there is no state named `{name.text}` here", name.span, remedy)
+
+
+def _column(names: Names, name: Phrase, kind: str, holds: t.Type) -> str:
+    require_name(name)
+    names.column(name.text, kind, name.span, holds)
+    return name.text
 
 
 def _delivery(reader: Reader, phrase: Phrase) -> Action:
@@ -197,7 +234,7 @@ def _delivery(reader: Reader, phrase: Phrase) -> Action:
             raise mistake("this does not say how many times", repeats.span, "Write `deliver food 2 times`.")
         stimulus, count = stimulus.parts  # `shock (n + 1)` has the form of a call
     times = count and reader.whole(count, "the number of times", 0, limits.DELIVERIES)
-    return Action(phrase.kind, phrase.span, value=reader.read(stimulus, t.STIMULUS), times=times)
+    return Deliver(phrase.span, reader.read(stimulus, t.STIMULUS), times)
 
 
 def _variable(names: Names, name: Phrase, action: str) -> t.Type:
@@ -216,8 +253,10 @@ def _variable(names: Names, name: Phrase, action: str) -> t.Type:
 def made_by(phrase: Phrase) -> list[str]:
     """The name of the column that an action or a run item fills, if it does."""
     action = phrase.parts[0]
-    position = {"score": 0, "count": 0, "record": 1}.get(action.kind)
-    return [] if position is None else [action.parts[position].text]
+    if action.kind in _OTHER_ITEMS or not action_class(action.kind).column:
+        return []
+    position = {"score": 0, "count": 0, "record": 1}[action.kind]
+    return [action.parts[position].text]
 
 
 def declare_columns(names: Names, node: Node, start: str) -> None:

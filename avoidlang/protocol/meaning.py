@@ -148,8 +148,10 @@ class Reader:
                 return self.select(phrase)
             case "select":
                 raise mistake("square brackets are only for claims", span, "Move this under `expect`.")
-        remedy = f"Write it as in `{_ARGUMENTS['mean']}` or `{_ARGUMENTS['count']}`."
-        raise mistake(f"`{phrase.text}` does not fit here", span, remedy)
+            case "last_trials" | "last_time" | "RANGE":
+                remedy = f"Write it as in `{_ARGUMENTS['mean']}` or `{_ARGUMENTS['count']}`."
+                raise mistake(f"`{phrase.text}` does not fit here", span, remedy)
+        raise NotImplementedError(f"the expression `{phrase.kind}` has no reader")
 
     def _name(self, phrase: Phrase, want: Type | None) -> Expr:
         names, name, span = self.names, phrase.text, phrase.span

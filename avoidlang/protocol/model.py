@@ -11,8 +11,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 
+from avoidlang.protocol.actions import Action, Exit
 from avoidlang.protocol.expressions import Changing, Draw, Expr, Ref
 from avoidlang.protocol.learners import Model
+from avoidlang.protocol.triggers import Trigger
 from avoidlang.protocol.types import Type
 from avoidlang.syntax import document
 from avoidlang.syntax.diagnostics import Diagnostic
@@ -34,32 +36,15 @@ class Entry:
 
 
 @dataclass(frozen=True, eq=False)
-class Action:
-    """`kind` is the grammar's name for it; `name` is the state, outcome, counter, variable, drug or column."""
-
-    kind: str
-    span: Span
-    name: str = ""
-    value: Expr | None = None
-    condition: Expr | None = None
-    times: Expr | None = None  # of a delivery
-
-    @property
-    def leaves(self) -> bool:
-        return self.kind in ("go_to", "end")
-
-
-@dataclass(frozen=True, eq=False)
 class Rule:
-    """`amount` is the steps of `after` and `every`, or the count of `on`. `when` has only a condition."""
-
-    trigger: str
     span: Span
     actions: tuple[Action, ...]
-    condition: Expr | None = None
-    response: Expr | None = None
-    amount: Expr | None = None
-    clock: str = "state"
+    condition: Expr | None
+    trigger: Trigger
+
+    @property
+    def exits(self) -> list[Exit]:
+        return [action for action in self.actions if isinstance(action, Exit)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,12 +6,13 @@ from itertools import pairwise
 
 from avoidlang.protocol import limits
 from avoidlang.protocol import types as t
+from avoidlang.protocol.actions import Action, Effect, action_class
 from avoidlang.protocol.bindings import GAP, SESSIONS, Binder
 from avoidlang.protocol.design import valued_levels
 from avoidlang.protocol.expressions import Expr, Literal, Range, Ref
 from avoidlang.protocol.machines import RUNNING, made_by, read_action, read_entries
 from avoidlang.protocol.meaning import Reader
-from avoidlang.protocol.model import Action, Block, Factor, Item, Part, Phase, Skip, Wait, Yoke
+from avoidlang.protocol.model import Block, Factor, Item, Part, Phase, Skip, Wait, Yoke
 from avoidlang.protocol.names import Names
 from avoidlang.protocol.quantities import bounded
 from avoidlang.syntax.diagnostics import listing, mistake, suggest
@@ -110,10 +111,10 @@ def _item(reader: Reader, phrase: Phrase) -> Wait | Skip | Block | Action:
             return Skip(bounded(reader.read(phrase.parts[0], t.DURATION), Range(0), "the time skipped"))
         case "block":
             return _block(reader, phrase)
-        case "go_to" | "end" | "score" | "start_latency":
-            raise mistake(
-                f"`{phrase.text}` only makes sense in a state", phrase.span, "Move it to a trial's rule."
-            )
+    if Effect.NEEDS_STATE in action_class(phrase.kind).effects:
+        raise mistake(
+            f"`{phrase.text}` only makes sense in a state", phrase.span, "Move it to a trial's rule."
+        )
     return read_action(reader, phrase, [])
 
 

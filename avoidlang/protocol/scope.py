@@ -4,10 +4,20 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import Any
+from typing import Any, assert_never
 
 from avoidlang.protocol import limits
-from avoidlang.protocol.expressions import TOLERANCE, Apply, Bounded, Draw, Expr, Literal, Ref, Steps
+from avoidlang.protocol.expressions import (
+    TOLERANCE,
+    Apply,
+    Bounded,
+    Changing,
+    Draw,
+    Expr,
+    Literal,
+    Ref,
+    Steps,
+)
 from avoidlang.protocol.learners import Model
 from avoidlang.protocol.model import Bindings, Cell, Protocol, Stage
 from avoidlang.protocol.types import DURATION, show
@@ -100,21 +110,22 @@ class Scope:
 
     def value(self, expr: Expr) -> Any:
         """The value of an expression that is fixed for the session."""
-        if isinstance(expr, Literal):
-            return expr.value
-        if isinstance(expr, Ref):
-            return self[expr.name]
-        args = [self.value(arg) for arg in expr.args]
+        if isinstance(expr, Changing):
+            raise TypeError(f"{type(expr).__name__} has no value before the session starts")
         match expr:
+            case Literal():
+                return expr.value
+            case Ref():
+                return self[expr.name]
             case Apply():
-                return OPERATIONS[expr.op](*args) * 1.0
+                return OPERATIONS[expr.op](*map(self.value, expr.args)) * 1.0
             case Draw():
-                return self.draw(expr, args)
+                return self.draw(expr, [self.value(arg) for arg in expr.args])
             case Bounded():
-                return self._bounded(expr, args[0])
+                return self._bounded(expr, self.value(expr.args[0]))
             case Steps():
-                return self._steps(expr, args[0])
-        raise TypeError(f"{type(expr).__name__} has no value before the session starts")
+                return self._steps(expr, self.value(expr.args[0]))
+        assert_never(expr)
 
     def is_drawn(self, expr: Expr) -> bool:
         """Whether subjects of this group may differ in it."""

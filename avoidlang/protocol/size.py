@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, assert_never
 
 from avoidlang.protocol import limits, uses
-from avoidlang.protocol.expressions import Apply, Bounded, Draw, Expr, Ref, Renewed, Steps
+from avoidlang.protocol.expressions import Apply, Bounded, Changing, Draw, Expr, Literal, Ref, Renewed, Steps
 from avoidlang.protocol.memo import per_protocol
 from avoidlang.protocol.model import Bindings, Block, Cell, Machine, Protocol, Wait
 from avoidlang.protocol.scope import OPERATIONS, Scope
@@ -108,12 +108,16 @@ def typical(scope: Scope, expr: Expr) -> float:
     """A usual value of any expression; 1 for what only the run can tell."""
     if scope.protocol.is_fixed(expr):
         return float(scope.value(expr))
-    if isinstance(expr, Ref):
-        return _typical_binding(scope, expr.name)
-    args = [
-        typical(scope, arg) for arg in expr.args if isinstance(expr, Apply | Draw | Steps | Renewed | Bounded)
-    ]
+    if isinstance(expr, Changing) and not isinstance(expr, Renewed):
+        return 1.0
+    args = [typical(scope, arg) for arg in expr.args]
     match expr:
+        case Literal():
+            value = expr.value
+        case Ref():
+            return _typical_binding(scope, expr.name)
+        case Renewed():
+            value = args[0]
         case Apply():
             value = OPERATIONS[expr.op](*args)
         case Draw():
@@ -123,7 +127,7 @@ def typical(scope: Scope, expr: Expr) -> float:
         case Bounded():
             value = min(max(args[0], expr.range.low), expr.range.high)
         case _:
-            value = args[0] if args else 1.0
+            assert_never(expr)
     return float(value) if math.isfinite(value) else 1.0
 
 
@@ -143,13 +147,12 @@ def _longest(scope: Scope, machine: Machine) -> float:
     state, total = states.pop(machine.states[0].name), 0.0
     while True:
         exits = [
-            (typical(scope, rule.amount) if rule.amount else 0.0, rule.clock, action.name)
+            (typical(scope, trigger.amount) if trigger.amount else 0.0, trigger.clock, action.target)
             for rule in state.rules
-            if rule.trigger in ("enter", "after", "every") and scope.may_hold(rule.condition)
-            for action in rule.actions
-            if action.leaves
+            if (trigger := rule.trigger).scheduled and scope.may_hold(rule.condition)
+            for action in rule.exits
         ]
-        untimed = [action.name for rule in state.rules for action in rule.actions if action.leaves]
+        untimed = [action.target for rule in state.rules for action in rule.exits]
         time, clock, following = min(exits, default=(_UNTIMED_STEPS, "state", min(untimed, default="")))
         total = total + time if clock == "state" else max(total, time)
         if following not in states:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import is_dataclass
 from functools import lru_cache
 
+from avoidlang.protocol.actions import Action
 from avoidlang.protocol.expressions import Expr, Literal, Ref
 from avoidlang.protocol.memo import per_protocol
-from avoidlang.protocol.model import Action, Block, Factor, Machine, Phase, Protocol
+from avoidlang.protocol.model import Block, Factor, Machine, Phase, Protocol
 from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.types import TRIAL
 from avoidlang.syntax.source import Span

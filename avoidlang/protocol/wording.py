@@ -1,6 +1,7 @@
 """Expressions written back out, in one spelling whatever the author's was."""
 
 from collections.abc import Callable
+from typing import assert_never
 
 from avoidlang.protocol import expressions as x
 from avoidlang.protocol import types as t
@@ -42,8 +43,7 @@ def bare(expr: Expr) -> Expr:
 
 def written(expr: Expr, substitute: Substitute = lambda _: None, inside: int = 0) -> str:
     """`inside` is how tightly the operator around it binds, which decides on brackets."""
-    expr = bare(expr)
-    if (words := substitute(expr)) is not None:
+    if expr is bare(expr) and (words := substitute(expr)) is not None:
         return words
 
     def listed(name: str, args: tuple[Expr, ...] = expr.args) -> str:
@@ -71,8 +71,11 @@ def written(expr: Expr, substitute: Substitute = lambda _: None, inside: int = 0
             return f"count({expr.name}, last {written(expr.args[0], substitute)})"
         case x.Mean():
             return f"{expr.name}[{selected}]" if (selected := _selection(expr.selection)) else expr.name
-    assert isinstance(expr, x.Ref | x.Variable | x.Clock | x.Column)
-    return expr.name.removeprefix("@")
+        case x.Ref() | x.Variable() | x.Clock() | x.Column():
+            return expr.name.removeprefix("@")
+        case x.Bounded() | x.Steps() | x.Present():
+            return written(expr.args[0], substitute, inside)
+    assert_never(expr)
 
 
 def _operation(expr: x.Apply, substitute: Substitute, inside: int) -> str:

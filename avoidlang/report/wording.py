@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from avoidlang.protocol.model import Action
+from avoidlang.protocol.actions import Action
 
 
 def words(name: str) -> str:

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import assert_never
 
 from avoidlang.protocol import expressions as x
 from avoidlang.protocol import model
+from avoidlang.protocol.actions import Action, BaseAction
 from avoidlang.protocol.expressions import Expr
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.queries import dependency_order
 from avoidlang.protocol.scope import OPERATIONS
+from avoidlang.protocol.triggers import Occasion, When
 from avoidlang.protocol.wording import TIGHTEST, bare, quantity, written
 
 # A parameter that would be longer written out keeps its name, since each use can double the length.
@@ -112,13 +115,9 @@ class _Meaning:
             yield f"{place} > {state.name}", "a state"
             yield from self._lists(f"{place} > {state.name}", state, ("show", "prevent", "pause"))
             # Order matters only among the rules that apply at one moment.
-            for moment, triggers in (
-                ("on entering", "enter"),
-                ("on responses", "on"),
-                ("in time", "after every when"),
-            ):
-                if rules := [self._rule(rule) for rule in state.rules if rule.trigger in triggers.split()]:
-                    yield f"{place} > {state.name} > {moment}", "\n".join(rules)
+            for occasion in Occasion:
+                if rules := [self._rule(rule) for rule in state.rules if rule.trigger.occasion is occasion]:
+                    yield f"{place} > {state.name} > {occasion.value}", "\n".join(rules)
 
     def _lists(self, place: str, owner: object, keys: tuple[str, ...]) -> Iterator[tuple[str, str]]:
         for key in keys:
@@ -136,25 +135,11 @@ class _Meaning:
         return f"{word} {self(expr)}" if expr else ""
 
     def _rule(self, rule: model.Rule) -> str:
-        head = rule.trigger + self._part("", rule.response)
-        if rule.amount and (rule.trigger != "on" or self(rule.amount) != "1"):
-            head += self._part("", rule.amount) + " times" * (rule.trigger == "on")
-        head += f" of the {rule.clock}" * (rule.clock != "state")
-        head += self._part("" if rule.trigger == "when" else " if", rule.condition)
-        return f"{head}: {', '.join(map(self._action, rule.actions))}"
+        condition = self._part("" if isinstance(rule.trigger, When) else " if", rule.condition)
+        return f"{rule.trigger.spelling(self)}{condition}: {', '.join(map(self._action, rule.actions))}"
 
-    def _action(self, action: model.Action) -> str:
-        forms = {
-            "deliver": "deliver {value}" + self._part(" ×", action.times),
-            "score": "score {name}" + " with latency {value}" * bool(action.value),
-            "set": "set {name} to {value}",
-            "add": "add {value} to {name}",
-            "give": "give {value} of {name}",
-            "record": "record {value} as {name}",
-        }
-        form = forms.get(action.kind, action.kind.replace("_", " ") + " {name}")
-        done = form.format(name=action.name, value=self(action.value)).strip()
-        return done + self._part(" if", action.condition)
+    def _action(self, action: Action) -> str:
+        return action.fill(action.spelling, self) + self._part(" if", action.condition)
 
     def _phase(self, place: str, phase: model.Phase) -> Iterator[tuple[str, str]]:
         yield place, "a phase"
@@ -181,11 +166,18 @@ class _Meaning:
                 return f"wait {self(what.steps)}{self._part(' in', what.context)}{self._part(' or until', what.until)}"
             case model.Skip():
                 return f"skip {self(what.duration)}"
-            case model.Action():
+            case model.Block():
+                mix = " and ".join(f"{self(part.count)} trials of {self(part.trial)}" for part in what.parts)
+                if len(what.parts) > 1:
+                    mix += f", {what.order.replace('_', ' ')}"
+                return (
+                    mix
+                    + self._part(", longest run", what.longest_run)
+                    + self._part(", repeated for", what.steps)
+                )
+            case BaseAction():
                 return self._action(what)
-        mix = " and ".join(f"{self(part.count)} trials of {self(part.trial)}" for part in what.parts)
-        mix += f", {what.order.replace('_', ' ')}" * (len(what.parts) > 1)
-        return mix + self._part(", longest run", what.longest_run) + self._part(", repeated for", what.steps)
+        assert_never(what)
 
     def _factor(self, place: str, factor: model.Factor) -> Iterator[tuple[str, str]]:
         valued = all(factor.name in level.overrides for level in factor.levels)

@@ -22,6 +22,7 @@ class Diagnostic:
     severity: Literal["error", "note"] = "error"
     related: tuple[tuple[str, Span], ...] = ()
     hides: frozenset[str] = field(default=frozenset(), compare=False)
+    code: str = ""  # for code that needs to know this diagnostic, whose words may change
 
     def __str__(self) -> str:
         place = f"{self.span}: " if self.span else ""

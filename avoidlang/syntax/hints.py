@@ -5,7 +5,7 @@ import re
 from avoidlang.syntax.commas import comma_in_number
 from avoidlang.syntax.diagnostics import Diagnostic, listing, nearest
 from avoidlang.syntax.document import Text
-from avoidlang.syntax.slips import NAME, NUMBER, SLIPS, VERB
+from avoidlang.syntax.slips import ACTIONS, NAME, NUMBER, SLIPS, VERB
 
 EXAMPLES = {
     "value": "a number, a duration such as `10 s`, or a condition such as `trial > 5`",
@@ -18,22 +18,10 @@ EXAMPLES = {
     "yokes": "the follower and its master, such as `yoked to escapable`",
 }
 
-_ACTIONS = {
-    "go to": "go to rest",
-    "end": "end",
-    "deliver": "deliver shock",
-    "score": "score avoidance",
-    "count": "count crossings",
-    "set": "set safe to true",
-    "add": "add 1 to points",
-    "give": "give 1 mg/kg of pimozide",
-    "start latency": "start latency",
-    "record": "record prediction as fear",
-}
 _ITEMS = {"wait": "wait 60 s` or `wait 24 h in home_cage", "skip": "skip 24 h"}
 _FORMS = {
-    "actions": _ACTIONS,
-    "items": _ITEMS | {verb: _ACTIONS[verb] for verb in ("give", "deliver", "set", "add", "record")},
+    "actions": ACTIONS,
+    "items": _ITEMS | {verb: ACTIONS[verb] for verb in ("give", "deliver", "set", "add", "record")},
     "rule": {
         "enter": "enter` or `enter if trial > 5",
         "on": "on press`, `on press 5 times` or `on press if not safe",
@@ -94,8 +82,8 @@ def _misspelt(text: Text, plain: str, start: str, at: int) -> Diagnostic | None:
         return None
     word, span, before = found[0], text.within(*found.span()), plain[:at].rstrip()
     if start == "actions" and (not before or before.endswith(",")):
-        near = nearest(word, _ACTIONS)
-        remedy = f"Did you mean `{near}`?" if near else f"Start with {listing(_ACTIONS, 'or')}."
+        near = nearest(word, ACTIONS)
+        remedy = f"Did you mean `{near}`?" if near else f"Start with {listing(ACTIONS, 'or')}."
         return Diagnostic(f"`{word}` is not an action", span, remedy)
     if (near := nearest(word, _KEYWORDS, 0.75)) and word.casefold() not in _KEYWORDS:
         return Diagnostic(f"`{word}` is not understood here", span, f"Did you mean `{near}`?")

@@ -1,6 +1,9 @@
 """The ways in which people are likely to miswrite a sentence. The first that matches is told."""
 
+import re
 from typing import NamedTuple
+
+from avoidlang.shipped import GRAMMAR
 
 
 class Slip(NamedTuple):
@@ -13,7 +16,10 @@ class Slip(NamedTuple):
 
 
 NUMBER, NAME = r"\d+(?:\.\d+)?", r"[^\W\d]\w*"
-VERB = r"(?:go\s*to|end|deliver|score|count|set|add|give|record|start|wait|skip)\b"
+_EXAMPLES = re.findall(r"-> (\w+) +// e\.g\. (.+)", (GRAMMAR / "sentences.lark").read_text(encoding="utf-8"))
+ACTIONS = {rule.replace("_", " "): example for rule, example in _EXAMPLES}
+_FIRST_WORDS = "|".join(action.split()[0] for action in ACTIONS if action != "go to")
+VERB = rf"(?:go\s*to|{_FIRST_WORDS}|wait|skip)\b"
 SLIPS = (
     Slip("", r"[“”„‘’\"']", "quotes do not belong in this sentence", "Write names without them."),
     Slip("", r"\d{1,3}(?:[ _]\d{3})+\b", "`{0}` is a number with a gap in it", "Write its digits together."),

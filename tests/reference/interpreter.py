@@ -13,7 +13,8 @@ from reference.machines import Machine, running
 from reference.streams import Streams
 from reference.values import Values
 
-from avoidlang.protocol.model import Action, Block, Skip, Wait
+from avoidlang.protocol.actions import Action, Add, Count, Deliver, Give, Record, Score, Set, StartLatency
+from avoidlang.protocol.model import Block, Skip, Wait
 
 
 class PhaseOver(Exception):
@@ -213,7 +214,7 @@ class Subject:
     def run_action(self, item):
         self.note("run_action", item)
         self.body.take_effect()
-        if not (self.follows and item.what.kind == "deliver") and self.values.holds(item.condition):
+        if not (self.follows and isinstance(item.what, Deliver)) and self.values.holds(item.condition):
             self.act(item.what, None)
 
     def skip(self, seconds):
@@ -311,25 +312,29 @@ class Subject:
     def act(self, action, machine):
         """Any action but `go to` and `end`."""
         values, trial = self.values, self.trial
-        match action.kind:
-            case "deliver":
-                name = values.name(action.value, machine)
+        match action:
+            case Deliver():
+                name = values.name(action.stimulus, machine)
                 for _ in range(int(values.of(action.times, machine)) if action.times else 1):
                     if name not in self.borrowed:
                         self.deliver(name)
-            case "score" if trial and trial.outcome is None:
+            case Score() if trial and trial.outcome is None:
                 measured = trial.steps + self.in_step - trial.latency_from
                 trial.outcome = action.name
-                trial.latency = values.of(action.value, machine) if action.value else measured
-            case "start_latency" if trial:
+                trial.latency = values.of(action.latency, machine) if action.latency else measured
+            case StartLatency() if trial:
                 trial.latency_from = trial.steps + self.in_step
-            case "count":
+            case Count():
                 self.count(action.name)
-            case "set":
-                values.variables[action.name] = values.of(action.value, machine)
-            case "add":
-                values.variables[action.name] += values.of(action.value, machine)
-            case "give":
-                self.body.give(action.name, values.of(action.value, machine))
-            case "record":
+            case Set():
+                values.variables[action.variable] = values.of(action.value, machine)
+            case Add():
+                values.variables[action.variable] += values.of(action.value, machine)
+            case Give():
+                self.body.give(action.drug, values.of(action.dose, machine))
+            case Record():
                 (trial or self.session).records[action.name] = float(values.of(action.value, machine))
+            case Score() | StartLatency():
+                pass  # there is no trial, or it has been scored
+            case _:
+                raise NotImplementedError(action)

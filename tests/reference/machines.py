@@ -1,5 +1,8 @@
 """A running trial or schedule."""
 
+from avoidlang.protocol.actions import End, GoTo
+from avoidlang.protocol.triggers import Enter, Every, On, When
+
 
 class Machine:
     def __init__(self, subject, written):
@@ -14,10 +17,12 @@ class Machine:
         state = self.state = self.states[name]
         self.steps, self.just_entered = 0, True
         self.subject.steps[-1].entered.append(f"{self.name}.{name}")
-        if any(self.fire(rule) for rule in state.rules if rule.trigger == "enter"):
+        if any(self.fire(rule) for rule in state.rules if isinstance(rule.trigger, Enter)):
             return
         self.due = {
-            rule: self.of(rule.amount) for rule in state.rules if rule.amount and not keeps_a_beat(rule)
+            rule: self.of(rule.trigger.amount)
+            for rule in state.rules
+            if rule.trigger.amount and not keeps_a_beat(rule)
         }
         self.windows = {
             entry: (
@@ -48,11 +53,11 @@ class Machine:
         for action in rule.actions:
             if not holds(action.condition, self):
                 continue
-            if action.kind == "end":
+            if isinstance(action, End):
                 self.state = None
                 return True
-            if action.kind == "go_to":
-                self.enter(action.name)
+            if isinstance(action, GoTo):
+                self.enter(action.target)
                 return True
             self.subject.act(action, self)
         return False
@@ -60,13 +65,16 @@ class Machine:
     def respond(self, response):
         self.just_entered = False
         for rule in self.state.rules:
-            if rule.trigger != "on" or self.subject.values.name(rule.response, self) != response:
+            if (
+                not isinstance(rule.trigger, On)
+                or self.subject.values.name(rule.trigger.response, self) != response
+            ):
                 continue
-            if rule.amount:
+            if rule.trigger.amount:
                 self.due[rule] -= 1
                 if self.due[rule]:
                     continue
-                self.due[rule] = self.of(rule.amount)
+                self.due[rule] = self.of(rule.trigger.amount)
             if self.fire(rule):
                 return
 
@@ -81,7 +89,7 @@ class Machine:
             for rule in self.state.rules:
                 if (
                     self.is_due(rule)
-                    and (rule.clock == "state" or self.strikes(rule, earlier, struck))
+                    and (rule.trigger.clock == "state" or self.strikes(rule, earlier, struck))
                     and self.fire(rule)
                 ):
                     break
@@ -89,7 +97,7 @@ class Machine:
                 return
 
     def strikes(self, rule, earlier, struck):
-        trigger = (rule.trigger, rule.clock, self.as_written(rule.amount))
+        trigger = (type(rule.trigger), rule.trigger.clock, self.as_written(rule.trigger.amount))
         struck.add(trigger)
         return trigger not in earlier
 
@@ -100,26 +108,28 @@ class Machine:
         return (label, *map(self.as_written, expr.args))
 
     def clock(self, rule):
-        return {"state": self, "trial": self.subject.trial, "session": self.subject.session}[rule.clock]
+        return {"state": self, "trial": self.subject.trial, "session": self.subject.session}[
+            rule.trigger.clock
+        ]
 
     def is_due(self, rule):
         clock = self.clock(rule)
-        if rule.trigger in ("enter", "on") or clock is None or (clock is self and self.just_entered):
+        if isinstance(rule.trigger, Enter | On) or clock is None or (clock is self and self.just_entered):
             return False
-        if rule.trigger == "when":
+        if isinstance(rule.trigger, When):
             return True
         if keeps_a_beat(rule):
             return self.next_beat(rule, clock, clock.steps) == clock.steps
         if self.due[rule] != clock.steps:
             return False
-        if rule.trigger == "every":
-            self.due[rule] += self.of(rule.amount)
+        if isinstance(rule.trigger, Every):
+            self.due[rule] += self.of(rule.trigger.amount)
         return True
 
     def next_beat(self, rule, clock, earliest):
         beat = clock.beats.get(rule, 0)
         while beat < max(earliest, 1):
-            beat += self.of(rule.amount)
+            beat += self.of(rule.trigger.amount)
         clock.beats[rule] = beat
         return beat
 
@@ -131,7 +141,7 @@ class Machine:
 
 
 def keeps_a_beat(rule):
-    return rule.trigger == "every" and rule.clock != "state"
+    return isinstance(rule.trigger, Every) and rule.trigger.clock != "state"
 
 
 def running(machines):

@@ -75,7 +75,7 @@ def vocabulary(candidate: Candidate) -> Vocabulary:
         within=tuple(protocol.within),
         may_go_unscored=cut_short
         or not all(map(scores, protocol.trials))
-        or any(note.cause == UNSCORED for note in protocol.notes),
+        or any(note.code == UNSCORED for note in protocol.notes),
     )
 
 

@@ -13,9 +13,11 @@ from avoidlang.engine.fitting.course import CLOCK_ERROR, Course, tolerance
 from avoidlang.engine.fitting.guide import SLACK
 from avoidlang.engine.workspace import Array
 from avoidlang.protocol import uses
+from avoidlang.protocol.actions import Exit, Score, StartLatency
 from avoidlang.protocol.model import Cell, Machine, Protocol, State
 from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.size import typical_draw
+from avoidlang.protocol.triggers import After, Enter
 
 _RARELY = 0.25  # the share of latencies that may be whole steps, if they count as finely timed
 _STRETCH = 10  # tolerances before a limit, in which the latencies of responses are counted
@@ -46,40 +48,35 @@ def _waiting(scope: Scope, machine: Machine) -> Iterator[tuple[str, float, float
     states: dict[str, State] = {state.name: state for state in machine.states}
     state, waited = states.pop(machine.states[0].name, None), 0.0
     while state:
-        entering = [a.kind for rule in state.rules if rule.trigger == "enter" for a in rule.actions]
-        waited = 0.0 if "start_latency" in entering else waited
+        entering = [a for rule in state.rules if isinstance(rule.trigger, Enter) for a in rule.actions]
+        waited = 0.0 if any(isinstance(action, StartLatency) for action in entering) else waited
         timers = [
-            (scope.value(rule.amount) if scope.is_known(rule.amount) else np.nan, rule)
+            (scope.value(timer.amount) if scope.is_known(timer.amount) else np.nan, rule)
             for rule in state.rules
-            if rule.trigger == "after"
-            and rule.amount
-            and rule.clock == "state"
+            if isinstance(timer := rule.trigger, After)
+            and timer.clock == "state"
             and scope.may_hold(rule.condition)
         ]
         entered, state = waited, None
         for steps, rule in sorted(timers, key=lambda timer: timer[0]):
             waited = entered + steps
-            conditions = (
-                own
-                for own in (
-                    rule.condition,
-                    *(a.condition for a in rule.actions if a.kind == "score" or a.leaves),
-                )
-                if own
-            )
+            deciding = [action for action in rule.actions if isinstance(action, Score | Exit)]
+            conditions = filter(None, [rule.condition, *(action.condition for action in deciding)])
             if not all(scope.is_known(own) and scope.value(own) for own in conditions):
-                if any(action.kind == "score" or action.leaves for action in rule.actions):
+                if deciding:
                     return
                 continue
             for action in rule.actions:
-                if action.kind == "start_latency":
+                if isinstance(action, StartLatency):
                     entered, waited = -steps, 0.0
-                elif action.kind == "score":
-                    known = action.value and scope.is_known(action.value)
-                    yield action.name, waited, scope.value(action.value) if action.value and known else waited
+                elif isinstance(action, Score):
+                    if action.latency and scope.is_known(action.latency):
+                        yield action.name, waited, scope.value(action.latency)
+                    else:
+                        yield action.name, waited, waited
                     return
-            if rule.actions[-1].leaves:
-                state = states.pop(rule.actions[-1].name, None)
+            if rule.exits:
+                state = states.pop(rule.exits[-1].target, None)
                 break
 
 

@@ -6,18 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avoidlang.compiler.program import Program
+from avoidlang.protocol.actions import Count, End, StartLatency
 from avoidlang.protocol.expressions import Literal
-from avoidlang.protocol.model import Action, Machine
-
-
-def _actions(machine: Machine, kind: str) -> list[Action]:
-    rules = (rule for state in machine.states for rule in state.rules)
-    return [action for rule in rules for action in rule.actions if action.kind == kind]
+from avoidlang.protocol.triggers import After, On
 
 
 def latency_clocks(program: Program) -> tuple[int, int]:
     """Masks of the trial types that start their latency late, and of those that may start it again."""
-    starts = [len(_actions(machine, "start_latency")) for machine in program.protocol.trials]
+    starts = [
+        sum(isinstance(a, StartLatency) for a in machine.actions) for machine in program.protocol.trials
+    ]
     return sum((n == 1) << bit for bit, n in enumerate(starts)), sum(
         (n > 1) << bit for bit, n in enumerate(starts)
     )
@@ -26,7 +24,7 @@ def latency_clocks(program: Program) -> tuple[int, int]:
 def finals(program: Program) -> NDArray[np.int64]:
     """For each state, whether its timer ends the trial."""
     ending = (
-        any(rule.trigger == "after" and rule.actions[-1].kind == "end" for rule in state.rules)
+        any(isinstance(rule.trigger, After) and isinstance(rule.actions[-1], End) for rule in state.rules)
         for _, state in program.states
     )
     return np.fromiter(ending, np.int64)
@@ -36,13 +34,14 @@ def counters(program: Program) -> NDArray[np.int64]:
     """For each state and response, the tally of a counter that counts just those responses, or -1."""
     found = np.full((len(program.states), len(program.protocol.responses) + 1), -1)
     places = {
-        machine.name: Counter(a.name for a in _actions(machine, "count"))
+        machine.name: Counter(a.name for a in machine.actions if isinstance(a, Count))
         for machine in program.protocol.trials
     }
     for number, (machine, state) in enumerate(program.states):
         for rule in state.rules:
-            if isinstance(rule.response, Literal) and not (rule.condition or rule.actions[-1].leaves):
+            response = rule.trigger.response if isinstance(rule.trigger, On) else None
+            if isinstance(response, Literal) and not (rule.condition or rule.exits):
                 for action in rule.actions:
-                    if action.kind == "count" and places.get(machine.name, Counter())[action.name] == 1:
-                        found[number, int(rule.response.value)] = program.tallies.index(action.name)
+                    if isinstance(action, Count) and places.get(machine.name, Counter())[action.name] == 1:
+                        found[number, int(response.value)] = program.tallies.index(action.name)
     return found

@@ -1,7 +1,7 @@
 """The least and the most that an expression can be, for one group in one phase."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from avoidlang.protocol import expressions as x
 from avoidlang.protocol.expressions import TOLERANCE, Expr
@@ -74,7 +74,11 @@ class Bounds:
                 return Interval(max(low, expr.least), max(high, expr.least, seconds.exact != 0))
             case x.Clock():
                 return self.state_time if expr.name == "state_time" else NOT_NEGATIVE
-        return ANYTHING
+            case x.Variable() | x.Present() | x.Probe() | x.DrugReading():
+                return ANYTHING
+            case x.LastTrials() | x.Lately() | x.Column() | x.Mean():
+                return ANYTHING
+        assert_never(expr)
 
 
 def _rounded(value: Interval) -> Interval:

@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator
 from itertools import groupby
 
+from avoidlang.protocol.actions import Action, Effect, Give
 from avoidlang.protocol.mistakes import Mistakes
-from avoidlang.protocol.model import Action, Drug, Item, Protocol, Skip, Wait
+from avoidlang.protocol.model import Drug, Item, Protocol, Skip, Wait
 from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.settling import extreme
 from avoidlang.protocol.soundness.situations import Situation
@@ -24,10 +25,10 @@ def check_doses(protocol: Protocol, situations: list[Situation], mistakes: Mista
             steps = situation.replays or any(map(situation.takes_steps, situation.items))
             later, soon = later or (steps and situation.sessions > 1), False
             for item in reversed(situation.items):
-                kind = item.what.kind if isinstance(item.what, Action) else ""
-                soon |= situation.takes_steps(item) or kind in ("deliver", "record")
-                if isinstance(item.what, Action) and kind == "give":
-                    drug = doses[item.span] = drugs[item.what.name]
+                soon |= situation.takes_steps(item)
+                soon |= isinstance(item.what, Action) and Effect.FEELS_DRUGS in item.what.effects
+                if isinstance(item.what, Give):
+                    drug = doses[item.span] = drugs[item.what.drug]
                     if soon or (later and not drug.lasts_session):
                         felt.add(item.span)
             later |= steps
@@ -51,17 +52,17 @@ def _piling_up(situation: Situation, drugs: dict[str, Drug]) -> Iterator[Diagnos
     inside = [n for n, item in enumerate(items) if situation.takes_steps(item) and n not in away]
     positions = {item.what: n for n, item in enumerate(items)}
     for action in situation.actions():
-        if action.kind != "give" or drugs[action.name].lasts_session or not action.value:
+        if not isinstance(action, Give) or drugs[action.drug].lasts_session:
             continue
         given = positions.get(action)
         sure = bounds.must(action.condition if given is None else items[given].condition)
         # A delay between the dose and the trials is not time between sessions, unless it is long enough to serve.
         first, last = given if given is not None else min(inside, default=0), max(inside, default=-1)
         apart = any(not first < n < last for n in away)
-        apart |= sum(away.values()) >= bounds.named(f"drugs.{action.name}.half_life").low
-        if sure and not apart and bounds.of(action.value).high > 0:
+        apart |= sum(away.values()) >= bounds.named(f"drugs.{action.drug}.half_life").low
+        if sure and not apart and bounds.of(action.dose).high > 0:
             yield Diagnostic(
-                f"`{action.name}` would pile up: no time passes between the sessions of `{situation.phase.name}`",
+                f"`{action.drug}` would pile up: no time passes between the sessions of `{situation.phase.name}`",
                 action.span,
                 "Add the time to the phase, as in `gap: 24 h`. If they really run back to back, write `gap: 0 s`.",
             )
@@ -82,16 +83,16 @@ def _overdoses(situation: Situation, drugs: dict[str, Drug]) -> Iterator[Diagnos
     for item in situation.items:
         if not isinstance(action := item.what, Action):
             levels = {name: level for name, level in levels.items() if drugs[name].lasts_session}
-        elif action.kind == "give" and action.value and bounds.must(item.condition):
-            dose, numbers = bounds.of(action.value).low, f"drugs.{action.name}"
+        elif isinstance(action, Give) and bounds.must(item.condition):
+            dose, numbers = bounds.of(action.dose).low, f"drugs.{action.drug}"
             ed50, most, hill = (
                 bounds.named(f"{numbers}.{key}").exact for key in ("ed50", "max_effect", "hill")
             )
             if not (dose and ed50 and most and hill) or bounds.named(f"{numbers}.absorption_half_life").high:
                 continue
-            levels[action.name] = level = levels.get(action.name, 0) + dose
+            levels[action.drug] = level = levels.get(action.drug, 0) + dose
             effect = most / (1 + math.exp(min(700, hill * (math.log(ed50) - math.log(level)))))
-            for target in (t for t, sign in drugs[action.name].targets.items() if sign > 0 and t in ranges):
+            for target in (t for t, sign in drugs[action.drug].targets.items() if sign > 0 and t in ranges):
                 plain = Scope(protocol, situation.cell, situation.stage, draw=extreme(True))[target]
                 opposed = any(drug.targets.get(target, 1) < 0 for drug in drugs.values())
                 if not opposed and plain * (1 + effect) > ranges[target].high:
@@ -100,5 +101,5 @@ def _overdoses(situation: Situation, drugs: dict[str, Drug]) -> Iterator[Diagnos
                     cause = f"this dose takes `{name}` {change}, but it must be {ranges[target]}"
                     remedy = f"Lower the dose, the drug's `max_effect`, or `{name}` itself."
                     yield Diagnostic(
-                        cause, action.span, remedy, related=(("the drug is here", drugs[action.name].span),)
+                        cause, action.span, remedy, related=(("the drug is here", drugs[action.drug].span),)
                     )

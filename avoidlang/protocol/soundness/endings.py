@@ -2,20 +2,23 @@
 
 from collections.abc import Iterator
 
+from avoidlang.protocol import uses
+from avoidlang.protocol.actions import END, Effect, Exit, Score
 from avoidlang.protocol.expressions import Draw
-from avoidlang.protocol.model import Action, Machine, Protocol, Rule
+from avoidlang.protocol.model import Machine, Protocol, Rule
 from avoidlang.protocol.soundness.bounds import Bounds
-from avoidlang.protocol.soundness.flow import CATCHING_UP, END, Firing, Visit, reachable
+from avoidlang.protocol.soundness.flow import CATCHING_UP, Firing, Visit, reachable
 from avoidlang.protocol.soundness.situations import Situation, scores
+from avoidlang.protocol.triggers import Occasion, Trigger
 from avoidlang.syntax.diagnostics import Diagnostic, listing
 
-UNSCORED = "a trial can end here with no outcome scored"
+UNSCORED = "unscored"  # the code of a note
 _MOST_RULES = 100
 
 
 def links(machine: Machine) -> dict[str, list[str]]:
     """Where each state's rules lead, whether or not they can fire."""
-    return {s.name: [a.name for rule in s.rules for a in rule.actions if a.leaves] for s in machine.states}
+    return {s.name: [a.target for rule in s.rules for a in rule.exits] for s in machine.states}
 
 
 def _leading_to_end(forward: dict[str, list[str]]) -> dict[str, None]:
@@ -36,7 +39,7 @@ def stuck(machine: Machine, visits: dict[str, Visit], situation: Situation) -> D
     state = next((state for state in trapped if not forward[state.name]), trapped[-1])
     cause = f"the trial `{machine.name}` cannot end once it is in `{state.name}`"
     if state.name in _leading_to_end(written):
-        barred = [rule.span for rule in visits[state.name].dead if any(a.leaves for a in rule.actions)]
+        barred = [rule.span for rule in visits[state.name].dead if rule.exits]
         related = tuple(("this rule cannot fire there", span) for span in barred[:2])
         remedy = "Give the state a time limit, such as `after 60 s: end`."
         return Diagnostic(f"{cause}, {situation}", state.span, remedy, related=related)
@@ -60,16 +63,13 @@ def instant_loop(protocol: Protocol, machine: Machine, visits: dict[str, Visit])
         path: dict[str, Firing] = {}
         while name not in done and (firing := firsts.get(name)) and firing.last[0] == 0:
             done.add(name)
-            path[name], name = firing, firing.exits[0].name
+            path[name], name = firing, firing.exits[0].target
         ring = list(path)[list(path).index(name) :] if name in path else []
         doubtful = [path[state] for state in ring if not path[state].leaves or len(path[state].exits) > 1]
         # One condition that nothing in the circle can change is as good as none: if it holds once, it always does.
         tests = [c for f in doubtful for c in (f.rule.condition, f.exits[0].condition) if c]
         changes = any(
-            a.kind in ("set", "add", "give", "count", "deliver")
-            for s in ring
-            for f in instant[s]
-            for a in f.rule.actions
+            Effect.CHANGES_VALUES in a.effects for s in ring for f in instant[s] for a in f.rule.actions
         )
         settled = (
             len(doubtful) == 1
@@ -90,8 +90,8 @@ def notes(
     machine: Machine, visits: dict[str, Visit], situation: Situation, is_trial: bool
 ) -> Iterator[Diagnostic]:
     for name, visit in visits.items():
-        timed = [f for f in visit.live if f.exits and f.rule.trigger in ("after", "every", "when")]
-        if len(timed) == 1 and timed[0].rule.trigger == "after" and not timed[0].leaves and not visit.limit:
+        timed = [f for f in visit.live if f.exits and f.rule.trigger.occasion is Occasion.TIME]
+        if len(timed) == 1 and not (timed[0].rule.trigger.repeats or timed[0].leaves or visit.limit):
             cause = f"the only timed way out of `{name}` has a condition, which is tested just once"
             remedy = "If it fails, the state goes on. Add a rule with no `if`, or use `when` to keep testing."
             yield Diagnostic(cause, timed[0].rule.span, remedy, "note")
@@ -101,36 +101,39 @@ def notes(
     )
     if simple and scores(machine) and (ending := _unscored_end(machine, visits, situation)):
         remedy = "Its outcome and latency will be empty. If that is not meant, add a `score` on the way."
-        yield Diagnostic(UNSCORED, ending.span, remedy, "note")
+        cause = "a trial can end here with no outcome scored"
+        yield Diagnostic(cause, ending.span, remedy, "note", code=UNSCORED)
 
 
-def _unscored_end(machine: Machine, visits: dict[str, Visit], situation: Situation) -> Action | None:
+def _unscored_end(machine: Machine, visits: dict[str, Visit], situation: Situation) -> Exit | None:
     bounds = situation.bounds
 
     def scored(visit: Visit, leaving: Firing) -> bool:
         """Two scores with conditions are taken to cover every case between them."""
-        chances = 0
+        doubtful = 0
         for firing in visit.live:
             rule, own = firing.rule, firing is leaving
             together = same_trigger(rule, leaving.rule, bounds)
             if own or (together and firing.first < leaving.first) or firing.last < leaving.first:
-                for action in (a for a in rule.actions if a.kind == "score" and bounds.may(a.condition)):
-                    sure = bounds.must(action.condition) and (own or bounds.must(rule.condition))
-                    chances += 2 if sure else 0 if firing.exits and not own else 1
-        return chances >= 2
+                for action in (a for a in rule.actions if isinstance(a, Score) and bounds.may(a.condition)):
+                    if bounds.must(action.condition) and (own or bounds.must(rule.condition)):
+                        return True
+                    if own or not firing.exits:
+                        doubtful += 1
+        return doubtful >= 2
 
     unscored = {
         name: [action for f in visit.live if f.exits and not scored(visit, f) for action in f.exits]
         for name, visit in visits.items()
     }
     reached = reachable(
-        [machine.states[0].name], {n: [a.name for a in exits] for n, exits in unscored.items()}
+        [machine.states[0].name], {n: [a.target for a in exits] for n, exits in unscored.items()}
     )
-    return next((a for name in reached for a in unscored.get(name, ()) if a.name == END), None)
+    return next((a for name in reached for a in unscored.get(name, ()) if a.target == END), None)
 
 
 def same_trigger(one: Rule, other: Rule, bounds: Bounds) -> bool:
-    def event(rule: Rule) -> tuple[object, ...]:
-        return rule.trigger, rule.clock, *(part and bounds.of(part) for part in (rule.response, rule.amount))
+    def event(trigger: Trigger) -> tuple[object, ...]:
+        return type(trigger), trigger.clock, *map(bounds.of, uses.expressions(trigger))
 
-    return event(one) == event(other)
+    return event(one.trigger) == event(other.trigger)

@@ -3,16 +3,18 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import assert_never
 
-from avoidlang.protocol.model import Action, Machine, Rule, State
+from avoidlang.protocol.actions import END, Exit
+from avoidlang.protocol.model import Machine, Rule, State
 from avoidlang.protocol.soundness.bounds import NOT_NEGATIVE, Bounds, Interval
+from avoidlang.protocol.triggers import After, Enter, Every, On, When
 
 # The state's clock, the part of the step, and the rule's position: of two rules, the lesser is applied first.
 Moment = tuple[float, int, int]
 # The parts: `enter` and `on` rules; timers that were running; a shared clock that strikes as the state is entered.
 ACTING, TIMING, CATCHING_UP = range(3)
 NEVER: Moment = (math.inf, ACTING, 0)
-END = ""  # the name in an `end` action
 _ONCE = Interval(1, 1)
 _REVISITS = 4
 
@@ -22,7 +24,7 @@ class Firing:
     rule: Rule
     first: Moment
     last: Moment  # by which it is sure to have been tried, if the state is still running
-    exits: tuple[Action, ...]  # those that it may take
+    exits: tuple[Exit, ...]  # those that it may take
     leaves: bool  # it is sure to take one
 
 
@@ -75,7 +77,7 @@ class Explorer:
         rivals: dict[object, tuple[float, int, Rule]] = {}
         for firing in sure:
             race = self._race(firing.rule)
-            if race is not None and (firing.rule.trigger == "on" or firing.last < NEVER):
+            if race is not None and (isinstance(firing.rule.trigger, On) or firing.last < NEVER):
                 mine = (self._amount(firing.rule).high, firing.first[2], firing.rule)
                 rivals[race] = min(rivals.get(race, mine), mine, key=lambda rival: rival[:2])
         prevented = self.blocked | {
@@ -102,7 +104,7 @@ class Explorer:
             else:
                 visit.live.append(firing)
                 time = self._departure(firing, arrival, visit.longest)
-                visit.departures += [(action.name, time) for action in firing.exits]
+                visit.departures += [(action.target, time) for action in firing.exits]
         self.tests.state_time = NOT_NEGATIVE
         return visit
 
@@ -113,34 +115,42 @@ class Explorer:
         if self._race(firing.rule) == "trial":
             due = self._amount(firing.rule)
             low, high = max(low, due.low), due.high
-        elif firing.rule.trigger in ("enter", "after"):
+        elif not firing.rule.trigger.repeats:
             high = min(high, arrival.high + firing.last[0])
         return Interval(low, max(low, high))
 
     def _amount(self, rule: Rule) -> Interval:
-        return self.times.of(rule.amount) if rule.amount else _ONCE
+        return self.times.of(rule.trigger.amount) if rule.trigger.amount else _ONCE
 
     def _race(self, rule: Rule) -> float | str | None:
         """What it counts, where other rules may be counting the same: a response, or the trial's time."""
-        if rule.response:
-            return self.times.of(rule.response).exact
-        return "trial" if self.is_trial and (rule.trigger, rule.clock) == ("after", "trial") else None
+        match rule.trigger:
+            case On(response=response):
+                return self.times.of(response).exact
+            case After(clock="trial") if self.is_trial:
+                return "trial"
+            case Enter() | After() | Every() | When():
+                return None
+        assert_never(rule.trigger)
 
     def _firing(self, rule: Rule, position: int, arrival: Interval) -> Firing:
         low, high = self._amount(rule)
-        first, last = (low, TIMING, position), (high, TIMING, position)
-        if rule.trigger == "enter":
-            first = last = (0, ACTING, position)
-        elif rule.trigger == "on":
-            first, last = (low, ACTING, position), NEVER
-        elif rule.clock != "state":
-            own = self.is_trial and rule.clock == "trial"
-            wait = low - arrival.high if own else 0
-            first = (wait, TIMING, position) if wait > 0 else (0, CATCHING_UP, position)
-            last = (high - arrival.low, TIMING, position) if wait > 0 else NEVER
+        match rule.trigger:
+            case Enter():
+                first = last = (0.0, ACTING, position)
+            case On():
+                first, last = (low, ACTING, position), NEVER
+            case When() | After(clock="state") | Every(clock="state"):
+                first, last = (low, TIMING, position), (high, TIMING, position)
+            case After(clock=clock) | Every(clock=clock):
+                wait = low - arrival.high if self.is_trial and clock == "trial" else 0
+                first = (wait, TIMING, position) if wait > 0 else (0, CATCHING_UP, position)
+                last = (high - arrival.low, TIMING, position) if wait > 0 else NEVER
+            case _:
+                assert_never(rule.trigger)
         exits, leaves = [], False
-        for action in rule.actions:
-            if action.leaves and not leaves and self.tests.may(action.condition):
+        for action in rule.exits:
+            if not leaves and self.tests.may(action.condition):
                 exits.append(action)
                 leaves = self.tests.must(action.condition)
         return Firing(rule, first, last, tuple(exits), leaves and self.tests.must(rule.condition))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from avoidlang.protocol.actions import Score
 from avoidlang.protocol.expressions import Column, Draw, LastTrials, Mean, Ref
 from avoidlang.protocol.mistakes import Mistakes
 from avoidlang.protocol.model import Protocol
@@ -11,6 +12,7 @@ from avoidlang.syntax.source import Span
 
 # A test that the selected rows must pass, with the cause and the remedy if none does.
 Sieve = tuple[Callable[[Situation], bool], Callable[[list[Situation]], tuple[str, str]]]
+_ADD_ACTION = "Select another phase, or add a `{}` action."
 
 
 def check_claims(protocol: Protocol, situations: list[Situation], mistakes: Mistakes) -> None:
@@ -110,14 +112,15 @@ def _filled(protocol: Protocol, name: str) -> Iterator[Sieve]:
                 "Select another phase, or compare a count.",
             ),
         )
-    if name in protocol.records or name == "latency":
-        kind = "score" if name == "latency" else "record"
+    if name == "latency":
         yield (
-            lambda s: any(a.kind == kind and name in (a.name, "latency") for a in s.actions()),
-            lambda left: (
-                f"nothing in {_phases(left)} {'scores a latency' if kind == 'score' else f'records `{name}`'}",
-                f"Select another phase, or add a `{kind}` action.",
-            ),
+            lambda s: any(isinstance(action, Score) for action in s.actions()),
+            lambda left: (f"nothing in {_phases(left)} scores a latency", _ADD_ACTION.format("score")),
+        )
+    elif name in protocol.records:
+        yield (
+            lambda s: any(action.fills == name for action in s.actions()),
+            lambda left: (f"nothing in {_phases(left)} records `{name}`", _ADD_ACTION.format("record")),
         )
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from avoidlang.protocol import uses
-from avoidlang.protocol.model import Action, Block, Cell, Item, Machine, Protocol, Stage, Wait, Yoke
+from avoidlang.protocol.actions import Action, Score
+from avoidlang.protocol.model import Block, Cell, Item, Machine, Protocol, Stage, Wait, Yoke
 from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.soundness.bounds import Bounds
 from avoidlang.syntax.diagnostics import InputError
@@ -79,7 +80,7 @@ class Situation:
 
 
 def scores(machine: Machine) -> bool:
-    return any(action.kind == "score" for action in machine.actions)
+    return any(isinstance(action, Score) for action in machine.actions)
 
 
 def situations(protocol: Protocol) -> list[Situation]:

@@ -13,6 +13,7 @@ from avoidlang.protocol.soundness import endings
 from avoidlang.protocol.soundness.bounds import Bounds
 from avoidlang.protocol.soundness.flow import Explorer, Visit, reachable
 from avoidlang.protocol.soundness.situations import Situation
+from avoidlang.protocol.triggers import Enter
 from avoidlang.protocol.types import DURATION, show
 from avoidlang.syntax.diagnostics import Diagnostic
 from avoidlang.syntax.source import Span
@@ -131,7 +132,7 @@ def _dead_rule(state: State, rule: Rule, visit: Visit, bounds: Bounds) -> Diagno
     if rival:
         if endings.same_trigger(rule, rival, bounds):
             remedy = "Rules are tried from the top. Move this one above the other."
-        elif rival.trigger == "enter":
+        elif isinstance(rival.trigger, Enter):
             remedy = "Give that rule an `if`, or move this one to the state that follows."
         else:
             remedy = f"Make it come sooner, or move it to the state that follows `{state.name}`."
@@ -153,7 +154,7 @@ def _dead_rule(state: State, rule: Rule, visit: Visit, bounds: Bounds) -> Diagno
 
 def _window(state: State, entry: Entry, visit: Visit, bounds: Bounds) -> Diagnostic | None:
     opens, closes = (bounds.of(edge) if edge else None for edge in (entry.opens, entry.closes))
-    timings = [e for e in (entry.opens, entry.closes, visit.limit and visit.limit.rule.amount) if e]
+    timings = [e for e in (entry.opens, entry.closes, visit.limit and visit.limit.rule.trigger.amount) if e]
     adjustable = any(isinstance(part, Ref) for timing in timings for part in timing.walk())
     # A parameter may close a window as it opens, to switch the stimulus off.
     if opens and closes and closes.high <= opens.low:

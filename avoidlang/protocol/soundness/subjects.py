@@ -7,6 +7,7 @@ from avoidlang.protocol.mistakes import Mistakes
 from avoidlang.protocol.model import Protocol, Wait
 from avoidlang.protocol.reserved import MODEL
 from avoidlang.protocol.soundness.situations import Situation
+from avoidlang.protocol.triggers import Timer
 from avoidlang.protocol.types import DURATION, show
 from avoidlang.syntax.diagnostics import Diagnostic
 
@@ -14,7 +15,7 @@ from avoidlang.syntax.diagnostics import Diagnostic
 def check_intervals(protocol: Protocol, mistakes: Mistakes) -> None:
     """`iti: uniform(2 min, 4 min)` reads as a varying interval, but a parameter is drawn only once."""
     states = [state for machine in protocol.trials + protocol.schedules for state in machine.states]
-    times = [r.amount for state in states for r in state.rules if r.amount and r.trigger != "on"]
+    times = [r.trigger.amount for state in states for r in state.rules if isinstance(r.trigger, Timer)]
     times += [
         edge for s in states for e in s.show + s.prevent + s.pause for edge in (e.opens, e.closes) if edge
     ]

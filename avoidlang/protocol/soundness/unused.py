@@ -1,6 +1,7 @@
 """Notes on what is declared and then forgotten."""
 
 from avoidlang.protocol import uses
+from avoidlang.protocol.actions import Give
 from avoidlang.protocol.expressions import Ref
 from avoidlang.protocol.mistakes import Mistakes
 from avoidlang.protocol.model import Protocol
@@ -21,7 +22,7 @@ def note_unused(protocol: Protocol, mistakes: Mistakes) -> None:
         for machine in getattr(protocol, key):
             if machine not in run and machine.name not in copied:
                 found.append((f"no phase runs `{machine.name}`", machine.span, remedy.format(machine.name)))
-    given = {action.name for action in uses.actions(protocol) if action.kind == "give"}
+    given = {action.drug for action in uses.actions(protocol) if isinstance(action, Give)}
     for drug in (drug for drug in protocol.drugs if drug.name not in given):
         remedy = f"Add `give 1 mg/kg of {drug.name}` to a phase's `run`, or remove it."
         found.append((f"`{drug.name}` is never given", drug.span, remedy))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from avoidlang.protocol.actions import END
 from avoidlang.protocol.model import Machine, State
 from avoidlang.report.drawing.figure import WIDTH, Sketch
 from avoidlang.report.drawing.lettering import letter, width_of, wrapped
@@ -14,7 +15,6 @@ from avoidlang.report.wording import as_written, one_line
 
 MOST_STATES = 40
 _LEFT, _LINE, _GAP, _WIDEST = 34.0, 17.0, 16.0, 520.0
-_END = ""
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def _rows(state: State) -> Iterator[_Row]:
         actions = [as_written(action) for action in rule.actions if not action.leaves or action.condition]
         trigger = one_line(rule.span.text).strip("\"'")
         words = f"{trigger}: {', '.join(actions)}" if actions else trigger
-        yield _Row(words, tuple(action.name for action in rule.actions if action.leaves))
+        yield _Row(words, tuple(action.target for action in rule.exits))
 
 
 def as_text(machine: Machine) -> list[str]:
@@ -47,8 +47,8 @@ def as_text(machine: Machine) -> list[str]:
 
 def as_figure(machine: Machine, noun: str) -> Sketch:
     states = {state.name: list(_rows(state)) for state in machine.states}
-    if any(_END in row.targets for rows in states.values() for row in rows):
-        states[_END] = []
+    if any(END in row.targets for rows in states.values() for row in rows):
+        states[END] = []
     widest = max(
         width_of(words) for name, rows in states.items() for words in (name, *(row.words for row in rows))
     )

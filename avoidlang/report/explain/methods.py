@@ -1,14 +1,17 @@
 """A protocol as the Methods section of a paper."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import assert_never
 
 from avoidlang.protocol import model
+from avoidlang.protocol.actions import BaseAction
 from avoidlang.protocol.learners import RESPONSE_TRAITS, SCRIPTED, STIMULUS_TRAITS, Model, Setting
 from avoidlang.protocol.model import Bindings, Protocol
 from avoidlang.protocol.reserved import RESPOND
 from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.size import Size, stage_size, typical, typical_draw
+from avoidlang.protocol.triggers import When
 from avoidlang.protocol.wording import rough_duration
 from avoidlang.report.explain.prose import Prose
 from avoidlang.report.wording import capitalised, counted, drug_target, one_line, series
@@ -144,7 +147,7 @@ def _machine(prose: Prose, noun: str, machine: model.Machine) -> Iterator[str]:
         )
         parts, taken = [f"{opening} {'; '.join(facts) or 'nothing is shown'}"], set()
         for rule in state.rules:
-            moment = prose.trigger(replace(rule, condition=None)) if rule.trigger != "when" else ""
+            moment = "" if isinstance(rule.trigger, When) else rule.trigger.english(prose.value)
             actions = series(prose.action(action, noun) for action in rule.actions)
             if actions.startswith(f"the {noun} "):
                 actions = actions.replace(f" and the {noun} ", " and ")
@@ -187,7 +190,7 @@ def _item(prose: Prose, item: model.Item) -> str:
             words += f" or until {prose.test(what.until)}" if what.until else ""
         case model.Skip():
             words = f"a break of {prose.value(what.duration)}, which is not simulated"
-        case model.Action():
+        case BaseAction():
             words = f"a point at which {prose.action(what)}"
         case model.Block():
             counts = [
@@ -203,6 +206,8 @@ def _item(prose: Prose, item: model.Item) -> str:
                 else ""
             )
             words += f"{'' if single else ', repeated'} for {prose.value(what.steps)}" if what.steps else ""
+        case _:
+            assert_never(what)
     return words + prose.provided(item.condition)
 
 

@@ -1,11 +1,14 @@
 """The pieces of a protocol in plain English: values, conditions, actions and rules."""
 
 from collections.abc import Iterable, Sequence
+from typing import assert_never
 
 from avoidlang.protocol import expressions as x
+from avoidlang.protocol.actions import Action
 from avoidlang.protocol.expressions import Expr
-from avoidlang.protocol.model import Action, Entry, Protocol, Rule
+from avoidlang.protocol.model import Entry, Protocol, Rule
 from avoidlang.protocol.scope import Scope
+from avoidlang.protocol.triggers import When
 from avoidlang.protocol.wording import bare, quantity, written
 from avoidlang.report.wording import series
 
@@ -73,7 +76,11 @@ class Prose:
                 return f"the count of {expr.name} in the last {self.value(expr.args[0])}"
             case x.DrugReading():
                 return f"the {expr.kind} of {self.value(expr.args[0])}"
-        return None
+            case x.Literal() | x.Ref() | x.Apply() | x.Bounded() | x.Steps():
+                return None
+            case x.Variable() | x.Present() | x.Probe() | x.Column() | x.Mean():
+                return None
+        assert_never(expr)
 
     def test(self, expr: Expr, inside: str = "") -> str:
         match expr:
@@ -113,37 +120,15 @@ class Prose:
         return f"{self.entries(entries)} {'are' if len(entries) > 1 else 'is'} {verb}"
 
     def trigger(self, rule: Rule) -> str:
-        amount = self.value(rule.amount) if rule.amount else ""
-        if rule.trigger == "when":
-            assert rule.condition
-            return f"as soon as {self.test(rule.condition)}"
-        if rule.response:
-            response = self.value(rule.response)
-            words = f"after every {amount} {response} responses" if amount else f"on the response {response}"
-        elif rule.trigger == "enter":
-            words = "on entry"
-        elif rule.clock == "state":
-            words = f"{rule.trigger} {amount}"
-        else:
-            words = f"{'at' if rule.trigger == 'after' else 'every'} {amount} on the {rule.clock}'s clock"
-        return f"{words},{self.provided(rule.condition)}" if rule.condition else words
+        words = rule.trigger.english(self.value)
+        if not rule.condition:
+            return words
+        if isinstance(rule.trigger, When):
+            return f"{words} {self.test(rule.condition)}"
+        return f"{words},{self.provided(rule.condition)}"
 
     def action(self, action: Action, machine: str = "trial") -> str:
-        name, value = action.name, self.value(action.value) if action.value else ""
-        words = {
-            "go_to": f"the {machine} moves to {name}",
-            "end": f"the {machine} ends",
-            "deliver": f"{value} is delivered"
-            + (f" {self.value(action.times)} times" if action.times else ""),
-            "score": f"the trial is scored as {name}" + f" with a latency of {value}" * bool(value),
-            "count": f"one is added to {name}",
-            "set": f"{name} becomes {value}",
-            "add": f"{name} changes by {value}",
-            "give": f"{name} is given ({value})",
-            "record": f"{value} is recorded as {name}",
-            "start_latency": "latency starts to be timed",
-        }[action.kind]
-        return words + self.provided(action.condition)
+        return action.fill(action.english, self.value, machine) + self.provided(action.condition)
 
     def setting(self, expr: Expr) -> str:
         drawn = not isinstance(bare(expr), x.Renewed) and any(

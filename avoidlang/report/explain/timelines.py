@@ -10,6 +10,7 @@ from avoidlang.engine.simulation import Simulation
 from avoidlang.protocol.model import Block, Cell, Machine, Protocol
 from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.size import typical, typical_draw
+from avoidlang.protocol.triggers import On
 
 _MOST_TYPES, _MOST_GROUPS, _MOST_VERSIONS, _MOST_RESPONSES = 8, 8, 4, 2
 _MOST_MOMENTS, _MOST_TRIED = 24, 6
@@ -76,7 +77,7 @@ def _versions(simulation: Simulation, cell: Cell, slot: Slot, machine: Machine) 
     protocol = simulation.protocol
     unanswered = rehearse(simulation, cell, slot, None)
     yield _read(simulation, machine, "no response" if protocol.responses else "the trial", unanswered)
-    if any(rule.response for state in machine.states for rule in state.rules):
+    if any(isinstance(rule.trigger, On) for state in machine.states for rule in state.rules):
         tried = (
             (name, rehearse(simulation, cell, slot, n))
             for n, name in enumerate(protocol.responses[:_MOST_TRIED])

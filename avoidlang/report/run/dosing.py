@@ -30,15 +30,14 @@ def dose_factors(protocol: Protocol, outlines: Sequence[Outline]) -> list[DoseFa
     for number, outline in enumerate(outlines):
         own = outline.phase.for_each
         for give in outline.gives:
-            assert give.value
             used = dict.fromkeys(
-                p.name for p in protocol.reach(give.value) if isinstance(p, Ref) and p.type == DOSE
+                p.name for p in protocol.reach(give.dose) if isinstance(p, Ref) and p.type == DOSE
             )
             for name in (name for name in used if name not in outline.phase.overrides):
                 within = own and name in own.levels[0].overrides
                 for factor in [own] if own and within else protocol.factors:
                     if doses := _doses(protocol, factor, name):
-                        found[factor, number] = DoseFactor(factor, doses, give.name, number)
+                        found[factor, number] = DoseFactor(factor, doses, give.drug, number)
     return list(found.values())
 
 

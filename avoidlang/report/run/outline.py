@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 
 from avoidlang.protocol import uses
+from avoidlang.protocol.actions import Action, Give
 from avoidlang.protocol.expressions import Expr, Ref
-from avoidlang.protocol.model import Action, Block, Entry, Phase, Protocol
+from avoidlang.protocol.model import Block, Entry, Phase, Protocol
 from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.size import typical_draw
 
@@ -19,7 +20,7 @@ class Outline:
     most_sessions: int = 0  # of any group, as far as that is known beforehand
     most_trials: int = 0
     free: bool = False  # responding is not tied to trials
-    gives: dict[Action, None] = field(default_factory=dict)
+    gives: dict[Give, None] = field(default_factory=dict)
     omitted: dict[str, bool] = field(default_factory=dict)  # each with whether that is so for everyone
     prevented: dict[str, bool] = field(default_factory=dict)
     settings: list[str] = field(default_factory=list)
@@ -30,7 +31,7 @@ class Outline:
 
     @property
     def drugs(self) -> list[str]:
-        return list(dict.fromkeys(action.name for action in self.gives))
+        return list(dict.fromkeys(action.drug for action in self.gives))
 
 
 def outline_phases(protocol: Protocol) -> list[Outline]:
@@ -48,14 +49,12 @@ def _outline(protocol: Protocol, phase: Phase) -> Outline:
         outline.kinds = max(outline.kinds, sum(machine in protocol.trials for machine in machines))
         if any(labels[yoke.factor] == yoke.follower and not yoke.only for yoke in phase.yokes):
             machines = []
-        actions = [
-            a for machine in machines for s in machine.states for rule in s.rules for a in rule.actions
-        ]
+        actions = [action for machine in machines for action in machine.actions]
         actions += [item.what for item in phase.run if isinstance(item.what, Action)]
         for action in actions:
-            if action.kind in ("score", "count"):
-                outline.writers.setdefault(action.name, set()).add(scope.cell.group)
-            elif action.kind == "give":
+            if action.fills and action.column != "record":
+                outline.writers.setdefault(action.fills, set()).add(scope.cell.group)
+            elif isinstance(action, Give):
                 outline.gives[action] = None
     outline.omitted = _named(phase.omit, scopes, protocol.stimuli + protocol.contexts)
     outline.prevented = _named(phase.prevent, scopes, protocol.responses)

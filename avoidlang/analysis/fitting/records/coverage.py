@@ -11,6 +11,7 @@ from avoidlang.engine import events
 from avoidlang.engine.fitting.alignment.records import KINDS
 from avoidlang.engine.workspace import Array
 from avoidlang.protocol import uses
+from avoidlang.protocol.actions import Deliver, Give
 from avoidlang.protocol.expressions import Draw, Expr, Literal
 from avoidlang.protocol.model import Protocol, Skip, Yoke
 from avoidlang.protocol.scope import Scope
@@ -31,7 +32,7 @@ def coverage_of(protocol: Protocol, names: Names, table: pl.DataFrame) -> Covera
     if {"session", "state"} <= {kind for kind, _ in listed}:
         recorded[:], nameless = True, set()
     skips = [item.what.duration for p in protocol.phases for item in p.run if isinstance(item.what, Skip)]
-    doses = [action.value for action in uses.actions(protocol) if action.kind == "give" and action.value]
+    doses = [action.dose for action in uses.actions(protocol) if isinstance(action, Give)]
     free = {kind for kind, amounts in (("skip", skips), ("dose", doses)) if _is_continuous(protocol, amounts)}
     return Coverage(recorded, frozenset(nameless), frozenset(free))
 
@@ -100,7 +101,7 @@ def borrowed_sensations(scope: Scope, yoke: Yoke) -> Iterator[Sensation]:
     protocol, phase = scope.protocol, scope.stage.phase
     machines = uses.machines(scope, phase)
     shown = [entry.thing for machine in machines for state in machine.states for entry in state.show]
-    given = [a.value for machine in machines for a in machine.actions if a.kind == "deliver" and a.value]
+    given = [a.stimulus for machine in machines for a in machine.actions if isinstance(a, Deliver)]
     omitted = {int(scope.value(e.thing)) for e in phase.omit if not e.condition and scope.is_known(e.thing)}
     for kinds, things in ((("onset", "offset"), shown), (("delivery",), given)):
         for thing in things:

@@ -10,8 +10,10 @@ from typing import Any
 
 from avoidlang.engine.fitting.alignment.aligner import SLACK
 from avoidlang.protocol import model
+from avoidlang.protocol.actions import Action
 from avoidlang.protocol.expressions import Apply, Clock, Draw, Expr, Literal, Ref
 from avoidlang.protocol.model import Protocol
+from avoidlang.protocol.triggers import Timer, Trigger
 from avoidlang.protocol.types import NUMBER
 
 # A rig's list of intervals is seldom ours, and a list is not held to being used up before it repeats.
@@ -39,7 +41,8 @@ class _Relaxer:
             return tuple(map(self.rebuild, part))
         if isinstance(part, dict):
             return {name: self.rebuild(inner) for name, inner in part.items()}
-        if not (isinstance(part, Expr) or (is_dataclass(part) and type(part).__module__ == model.__name__)):
+        in_model = is_dataclass(part) and type(part).__module__ == model.__name__
+        if not (in_model or isinstance(part, Expr | Action | Trigger)):
             return part
         own: Any = part
         copy = replace(own, **{field.name: self.rebuild(getattr(own, field.name)) for field in fields(own)})
@@ -61,7 +64,7 @@ class _Relaxer:
         if isinstance(part, Clock) and part.name.endswith("_time"):
             step = Ref(part.type, part.span, (), "step")
             return _apply("+", part, _apply("*", step, self._offset(part)))
-        timed = isinstance(part, model.Rule) and part.trigger in ("after", "every")
+        timed = isinstance(part, Timer)
         names = [
             name for name in (("amount",) if timed else _TIMERS.get(type(part), ())) if getattr(part, name)
         ]
