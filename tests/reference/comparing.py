@@ -9,6 +9,7 @@ from reference.interpreter import Subject
 
 from avoidlang.engine import events
 from avoidlang.engine.simulation import Simulation
+from avoidlang.protocol.actions import Record
 from avoidlang.protocol.expressions import Probe
 from avoidlang.protocol.uses import actions
 from avoidlang.results.result import simulate
@@ -98,7 +99,9 @@ def columns(subject, tally, names):
     """What the learner's insides give is left out, since the interpreter has no learner."""
     protocol, values = subject.protocol, subject.values
     probed = {
-        a.name for a in actions(protocol) if a.value and any(isinstance(p, Probe) for p in a.value.walk())
+        a.name
+        for a in actions(protocol)
+        if isinstance(a, Record) and any(isinstance(p, Probe) for p in a.value.walk())
     }
     row = {f"{name}_s": tally.column(name, protocol, values.step) for name in ("duration", "latency")}
     for name in (*names, *protocol.counts, *protocol.records):
