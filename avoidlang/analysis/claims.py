@@ -46,10 +46,8 @@ class Comparison:
 
     def __str__(self) -> str:
         unit = f" {self.unit}" if self.unit else ""
-        left, right = (
-            apa.mean_and_error(self.left, self.left_se),
-            apa.mean_and_error(self.right, self.right_se),
-        )
+        left = apa.mean_and_error(self.left, self.left_se)
+        right = apa.mean_and_error(self.right, self.right_se)
         if self.tolerance is None:
             return f"{left}{unit} {self.relation} {right}{unit}"
         return f"{left}{unit} == {right}{unit} within {self.tolerance:g}{unit}"
@@ -66,6 +64,13 @@ class Judgement:
     @property
     def passed(self) -> bool:
         return self.verdict == ("holds" if self.claim.expected else "fails")
+
+    @property
+    def result(self) -> str:
+        """As a test: `passed`, `failed` or `undecided`."""
+        if self.verdict == "undecided":
+            return self.verdict
+        return "passed" if self.passed else "failed"
 
     @property
     def words(self) -> str:
@@ -114,11 +119,10 @@ class Evidence:
 
     def judge(self, claim: Claim, standard: Standard) -> Judgement:
         """Of the first experiment."""
-        verdict, agree = int(self.verdicts(claim, standard)[0]), self.means_agree(claim)[0]
+        verdict = VERDICTS[int(self.verdicts(claim, standard)[0])]
+        agree = self.means_agree(claim)[0]
         sides = tuple(map(self._comparison, comparisons(claim.test)))
-        return Judgement(
-            claim, VERDICTS[verdict], None if np.isnan(agree) else bool(agree), self.subjects, sides
-        )
+        return Judgement(claim, verdict, None if np.isnan(agree) else bool(agree), self.subjects, sides)
 
     def _margins(self, comparison: Expr) -> list[tuple[Estimate, int]]:
         """What must be positive for it to hold, each with the sign that a tie counts as."""
@@ -164,10 +168,8 @@ def _sample(protocol: Protocol, subjects: int) -> Sample:
     joined = np.arange(len(groups))
     for yoke in (yoke for phase in protocol.phases for yoke in phase.yokes):
         for group, labels in enumerate(groups):
-            if (
-                labels[yoke.factor] == yoke.follower
-                and (master := labels | {yoke.factor: yoke.master}) in groups
-            ):
+            master = labels | {yoke.factor: yoke.master}
+            if labels[yoke.factor] == yoke.follower and master in groups:
                 joined[joined == joined[group]] = joined[groups.index(master)]
     kinds, joined = np.unique(joined, return_inverse=True)
     units = joined[:, None] * subjects + np.arange(subjects)

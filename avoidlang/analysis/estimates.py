@@ -114,9 +114,8 @@ class Estimate:
         moves = [(direction[:, None] * self._influence(sample)).max(axis=1)]
         for mean, slope in self.slopes.items():
             if mean.bounds:
-                room = np.where(
-                    direction * slope > 0, mean.bounds[1] - mean.value, mean.value - mean.bounds[0]
-                )
+                low, high = mean.bounds
+                room = np.where(direction * slope > 0, high - mean.value, mean.value - low)
                 moves.append(_ratio(np.abs(slope) * room, mean.count))
         return np.asarray(np.max(moves, axis=0))
 

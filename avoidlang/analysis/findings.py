@@ -55,7 +55,8 @@ class Findings:
 
 def findings_files(protocol: Protocol) -> list[str]:
     """Those that a run may write."""
-    return ["anova.csv", "follow_ups.csv", "statistics.txt", *["claims.csv"] * bool(protocol.claims)]
+    statistics = ["anova.csv", "follow_ups.csv", "statistics.txt"]
+    return [*statistics, "claims.csv"] if protocol.claims else statistics
 
 
 class Analyser:

@@ -70,8 +70,7 @@ def open_journal(path: Path | None) -> Iterator[Journal]:
                     path.unlink(missing_ok=True)
     except sqlite3.Error as error:
         if error.sqlite_errorname == "SQLITE_BUSY":
-            raise mistake(
-                "this same job is already running", None, "Wait for it to end, or stop it."
-            ) from None
+            remedy = "Wait for it to end, or stop it."
+            raise mistake("this same job is already running", None, remedy) from None
         remedy = _REMEDIES.get(error.sqlite_errorname, "Check that the drive is connected and has space.")
         raise mistake(f"cannot keep the finished work in `{path}`: {error}", None, remedy) from None

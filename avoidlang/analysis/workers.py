@@ -1,7 +1,5 @@
 """Independent pieces of work, spread over this computer's cores or a Dask cluster."""
 
-from __future__ import annotations
-
 import hashlib
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -138,9 +136,8 @@ def _on_cluster(
                 raise
             raise _other_code(*error.args) from None
         except KilledWorker:
-            raise mistake(
-                "one piece of work killed several workers", None, "Give them more memory."
-            ) from None
+            remedy = "Give them more memory."
+            raise mistake("one piece of work killed several workers", None, remedy) from None
         except (CancelledError, ConnectionError):
             remedy = "Start it again, and repeat the command."
             raise mistake(f"the cluster at `{address}` stopped answering", None, remedy) from None

@@ -27,7 +27,7 @@ def show_findings(findings: Findings, measure: str | None) -> None:
 
 
 def show_judgement(judgement: Judgement, verdict: str, aside: str = "") -> None:
-    colour = "yellow" if judgement.verdict == "undecided" else "green" if judgement.passed else "red"
+    colour = {"passed": "green", "failed": "red", "undecided": "yellow"}[judgement.result]
     section = "" if judgement.claim.expected else " (unreproduced)"
     sentence = printable(judgement.claim.sentence)
     out.print(Text.assemble((f"  {verdict:<11} ", colour), sentence, (section, "dim")), soft_wrap=True)

@@ -79,9 +79,8 @@ def read_settings(
     for setting in settings or ():
         name, equals, value = (part.strip() for part in setting.partition("="))
         if not (name and equals):
-            raise mistake(
-                f"`{option} {setting}` is not NAME=VALUE", None, f'Write it as in `{option} "{example}"`.'
-            )
+            remedy = f'Write it as in `{option} "{example}"`.'
+            raise mistake(f"`{option} {setting}` is not NAME=VALUE", None, remedy)
         if name in found:
             remedy = "Keep one, or compare them with `avoidlang sweep`." if option == "--set" else "Keep one."
             raise mistake(f"`{option}` gives `{name}` twice", None, remedy)

@@ -6,7 +6,7 @@ from avoidlang.analysis.findings import Analyser, findings_files
 from avoidlang.cli.findings import show_findings
 from avoidlang.cli.options import Wanted
 from avoidlang.cli.summary import show_summary
-from avoidlang.cli.terminal import out, progress
+from avoidlang.cli.terminal import out, progress, say
 from avoidlang.cli.written import show_written
 from avoidlang.engine import events
 from avoidlang.engine.simulation import Simulation
@@ -28,7 +28,7 @@ def run_protocol(protocol: Protocol, wanted: Wanted) -> Path:
     drawn = wanted.report or bool(formats)
     analyser, digest = Analyser(protocol), Digest(protocol, brief=not drawn)
     readers = [analyser.add, digest.add]
-    tables = ["trials", "sessions", *["events"] * wanted.events]
+    tables = ["trials", "sessions", "events"] if wanted.events else ["trials", "sessions"]
     files = [f"{table}.{'parquet' if wanted.parquet else 'csv'}" for table in tables]
     files += findings_files(protocol) + page_files(wanted.report, formats)
     with (
@@ -56,9 +56,7 @@ def compare_with_stored(earlier: Path, folder: Path) -> None:
     elif changed and stored["format"] < new["format"] and _only_format_differs(earlier, folder, changed):
         out.print("The tables match the stored run, value for value.", style="green")
     elif changed:
-        out.print(
-            f"The tables do not match the stored run: {listing(changed)} differ.", style="red", soft_wrap=True
-        )
+        say(f"The tables do not match the stored run: {listing(changed)} differ.", "red")
         versions = stored.get("versions")
         for name, version in new["versions"].items():
             if isinstance(versions, dict) and versions.get(name) != version:

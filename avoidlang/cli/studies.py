@@ -14,11 +14,12 @@ from avoidlang.report.api import page_files, page_of, read_formats, write_page
 from avoidlang.results.folder import new_folder
 from avoidlang.syntax.diagnostics import printable
 
-Study = TypeVar("Study", Sweep, Power)
+Study = TypeVar("Study", bound=Sweep | Power)
 
 
 def conduct(
     kind: str,
+    tables: Sequence[str],
     protocol: Protocol,
     job: Mapping[str, object],
     run: Callable[..., Study],
@@ -30,13 +31,9 @@ def conduct(
     figures: Sequence[str],
 ) -> None:
     """`job` is all that decides the results besides the protocol. `run` takes `journal` and `progress`."""
-    formats, journal = read_formats(figures), journal_path(path or Path("results"), protocol, job)
-    tables = (
-        ["power.csv", "needed.csv"]
-        if kind == "power"
-        else ["sweep.csv", *["claims.csv"] * bool(protocol.claims)]
-    )
-    files = tables + page_files(report, formats)
+    formats = read_formats(figures)
+    journal = journal_path(path or Path("results"), protocol, job)
+    files = [*tables, *page_files(report, formats)]
     with new_folder(path, f"{protocol.name}-{kind}", overwrite, files) as folder, tasks() as bar:
         started = False
 

@@ -9,7 +9,7 @@ from avoidlang.analysis.power.assumptions import ALL_ALIKE
 from avoidlang.analysis.power.tables import TARGETS, Power
 from avoidlang.analysis.statistics import apa
 from avoidlang.analysis.sweeps.tables import Sweep
-from avoidlang.cli.terminal import out, plain_table
+from avoidlang.cli.terminal import out, plain_table, show_table
 from avoidlang.report.drawing.lettering import number
 from avoidlang.report.sweep import curves_by_measure
 from avoidlang.syntax.diagnostics import printable
@@ -19,18 +19,15 @@ _MOST_ROWS = 24
 
 def show_sweep(sweep: Sweep) -> None:
     protocol, grid = sweep.protocol, sweep.grid
-    out.print(
-        f"{len(grid):,} points, {protocol.subjects:,} subjects a group, seed {protocol.seed}", style="dim"
-    )
+    size = f"{len(grid):,} points, {protocol.subjects:,} subjects a group"
+    out.print(f"{size}, seed {protocol.seed}", style="dim")
     _show_means(sweep)
     if protocol.claims:
-        table = plain_table(["points at which the claim"], ["holds", "is undecided", "fails"])
-        for claim, verdicts in zip(protocol.claims, sweep.verdicts.T, strict=True):
-            table.add_row(
-                printable(claim.sentence), *(f"{(verdicts == code).sum():,}" for code in (1, 0, -1))
-            )
-        out.print()
-        out.print(table)
+        rows = [
+            (claim.sentence, *(f"{(verdicts == code).sum():,}" for code in (1, 0, -1)))
+            for claim, verdicts in zip(protocol.claims, sweep.verdicts.T, strict=True)
+        ]
+        show_table(["points at which the claim"], ["holds", "is undecided", "fails"], rows)
 
 
 def _show_means(sweep: Sweep) -> None:
@@ -50,49 +47,45 @@ def _show_means(sweep: Sweep) -> None:
 
 def _every_point(sweep: Sweep, shown: list[int], with_errors: bool) -> Table:
     titles = [sweep.summariser.curves[n].title().replace(", ", "\n") or "mean" for n in shown]
-    table = plain_table([axis.name for axis in sweep.grid.axes], titles)
+    rows = []
     for point, numbers in enumerate(sweep.curve_numbers[:, shown, :2]):
         means = (apa.mean_and_error(mean, error) if with_errors else number(mean) for mean, error in numbers)
-        table.add_row(*map(printable, sweep.grid.point(point).values()), *means)
-    return table
+        rows.append([*sweep.grid.point(point).values(), *means])
+    return plain_table([axis.name for axis in sweep.grid.axes], titles, rows)
 
 
 def _extremes(sweep: Sweep, shown: list[int]) -> Table:
-    table = plain_table([""], ["lowest", "at", "highest", "at"])
+    rows = []
     for n in shown:
-        means, cells = sweep.curve_numbers[:, n, 0], []
+        means = sweep.curve_numbers[:, n, 0]
+        row = [sweep.summariser.curves[n].title()]
         for point in (int(np.nanargmin(means)), int(np.nanargmax(means))):
-            cells += [number(means[point]), printable(", ".join(sweep.grid.point(point).values()))]
-        table.add_row(printable(sweep.summariser.curves[n].title()), *cells)
-    return table
+            row += [number(means[point]), ", ".join(sweep.grid.point(point).values())]
+        rows.append(row)
+    return plain_table([""], ["lowest", "at", "highest", "at"], rows)
 
 
 def show_power(power: Power) -> None:
-    plan, own = power.plan, power.protocol.subjects
-    out.print(
-        f"{plan.experiments:,} experiments, alpha {plan.alpha:g}, seed {power.protocol.seed}", style="dim"
-    )
+    plan, protocol = power.plan, power.protocol
+    out.print(f"{plan.experiments:,} experiments, alpha {plan.alpha:g}, seed {protocol.seed}", style="dim")
+    own = protocol.subjects
     middle = plan.sizes.index(own) if own in plan.sizes[1:-1] else len(plan.sizes) // 2
     columns = sorted({0, middle, len(plan.sizes) - 1})
     headings = [*(f"n = {plan.sizes[n]:,}" for n in columns), *(f"n for {target:.0%}" for target in TARGETS)]
     for topic, questions in groupby(power.questions, lambda question: question.topic):
-        table = plain_table([topic], headings)
-        for question in questions:
-            shares = (f"{question.shares[n]:.0%}" for n in columns)
-            table.add_row(
-                printable(question.label), *shares, *(question.size_in_words(t, plan) for t in TARGETS)
-            )
-        out.print()
-        out.print(table)
+        rows = [
+            (q.label, *(f"{q.shares[n]:.0%}" for n in columns), *(q.size_in_words(t, plan) for t in TARGETS))
+            for q in questions
+        ]
+        show_table([topic], headings, rows)
     out.print()
-    if power.variation.is_empty():
-        out.print(
-            ALL_ALIKE if power.fit else f"{ALL_ALIKE} `--fit DIR` takes their variation from your data."
-        )
+    if not power.variation.is_empty():
+        source = f"the fit in {power.fit}" if power.fit else "the protocol"
+        out.print(printable(f"Subjects vary as in {source}:"))
+    elif power.fit:
+        out.print(ALL_ALIKE)
     else:
-        out.print(
-            printable(f"Subjects vary as in {f'the fit in {power.fit}' if power.fit else 'the protocol'}:")
-        )
+        out.print(f"{ALL_ALIKE} `--fit DIR` takes their variation from your data.")
     for name, group, mean, sd, unit in power.variation.head(_MOST_ROWS).iter_rows():
         where = "" if group == "all" else f" ({group})"
         out.print(printable(f"  {name}{where}: mean {mean:.3g}, SD {sd:.2g} {unit}".rstrip()))

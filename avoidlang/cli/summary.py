@@ -41,21 +41,18 @@ def _table(digest: Digest, course: Course) -> Table:
     extent = np.concatenate([[0, 1] if measure.kind == "outcome" else [0], *lines.values()])
     low, high = extent.min(), extent.max()
     name = f"{measure.name} {measure.unit}" if measure.kind == "rate" else measure.name
-    table = plain_table([*keys, "phase", f"{name} ({low:.3g} to {high:.3g})"], ["start", "end"])
-    bars, before = _BARS if out.encoding.startswith("utf") else _ASCII_BARS, None
+    bars = _BARS if out.encoding.startswith("utf") else _ASCII_BARS
+    rows, before = [], None
     for (levels, phase), means in lines.items():
         labels = [own[n] if levels != before else "" for own, n in zip(keys.values(), levels, strict=False)]
-        where, grid = protocol.phases[phase].name, course.grids[phase]
+        where = protocol.phases[phase].name
+        if course.grids[phase].labels:
+            where += f", by {course.grids[phase].unit}"
         heights = np.minimum((means - low) / (high - low or 1) * len(bars), len(bars) - 1).astype(int)
-        table.add_row(
-            *map(printable, labels),
-            f"{where}, by {grid.unit}" if grid.labels else where,
-            "".join(bars[height] for height in heights),
-            f"{means[0]:.2f}",
-            f"{means[-1]:.2f}",
-        )
+        line = "".join(bars[height] for height in heights)
+        rows.append([*labels, where, line, f"{means[0]:.2f}", f"{means[-1]:.2f}"])
         before = levels
-    return table
+    return plain_table([*keys, "phase", f"{name} ({low:.3g} to {high:.3g})"], ["start", "end"], rows)
 
 
 def _binned(curve: Curve, points: int) -> Floats:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
@@ -28,20 +27,26 @@ def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
         err.print(text, soft_wrap=True, end="\n\n")
 
 
-def plain_table(left: Iterable[str], right: Iterable[str]) -> Table:
+def say(line: str, style: str = "") -> None:
+    """One line, left unwrapped so that a path in it can be copied."""
+    out.print(printable(line), style=style, soft_wrap=True)
+
+
+def plain_table(left: Iterable[str], right: Iterable[str], rows: Iterable[Iterable[str]]) -> Table:
     """With these headings: of words set to the left, then of numbers set to the right."""
     table = Table(box=None, padding=(0, 1), pad_edge=False, header_style="dim")
     for heading in left:
         table.add_column(printable(heading), overflow="fold")
     for heading in right:
         table.add_column("\n".join(map(printable, heading.split("\n"))), justify="right")
+    for row in rows:
+        table.add_row(*map(printable, row))
     return table
 
 
-def show_folder(folder: Path, report: Path | None) -> None:
-    out.print("\n" + printable(f"Results are in {folder}"), soft_wrap=True)
-    if report:
-        out.print(printable(f"Open {report} for the figures."), soft_wrap=True)
+def show_table(left: Iterable[str], right: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
+    out.print()
+    out.print(plain_table(left, right, rows))
 
 
 def explain_compiling() -> None:

@@ -9,7 +9,7 @@ from string import Template
 
 from avoidlang.cli.options import Wanted
 from avoidlang.cli.running import run_protocol
-from avoidlang.cli.terminal import out, show_diagnostics
+from avoidlang.cli.terminal import out, say, show_diagnostics
 from avoidlang.protocol.inputs import Stamps, note_input, recording_inputs, stamps
 from avoidlang.protocol.model import Protocol
 from avoidlang.report.api import REPORT
@@ -63,7 +63,7 @@ def watch(path: Path, load: Callable[[], Protocol], wanted: Wanted) -> None:
                     _refresh(made)
             except InputError as error:
                 show_diagnostics(error.diagnostics)
-            out.print(printable(f"Watching {path}. Ctrl-C stops."), style="dim", soft_wrap=True)
+            say(f"Watching {path}. Ctrl-C stops.", style="dim")
             _wait_for_save(seen)
     except KeyboardInterrupt:
         if made and made == wanted.folder and wanted.report and not _taken(wanted):
@@ -97,7 +97,7 @@ def _refresh(folder: Path) -> None:
         frame = _FRAME.substitute(report=REPORT, stamp=_STAMP, now=now)
         (written.draft / _LIVE).write_text(frame, encoding="utf-8")
         (written.draft / _STAMP).write_text(f"stamp({now});\n", encoding="utf-8")
-    out.print(printable(f"Or open {folder / _LIVE}, which refreshes itself."), soft_wrap=True)
+    say(f"Or open {folder / _LIVE}, which refreshes itself.")
 
 
 def _wait_for_save(seen: Stamps) -> None:

@@ -45,9 +45,8 @@ class Binder:
         self.settings[path] = setting
         if written or setting.default:
             with self.names.attempt():
-                self.names.bindings[path] = self._setting(
-                    path, setting, written or _default(path, setting.default)
-                )
+                text = written or _default(path, setting.default)
+                self.names.bindings[path] = self._setting(path, setting, text)
 
     def choose_model(self, text: Text) -> None:
         if (model := find_model(text.text.casefold()) or find_model(text.text)) is None:
@@ -77,9 +76,8 @@ class Binder:
         settings, found = {setting.name: setting for setting in model.settings}, {}
         for name, entry in written.entries.items():
             if name not in settings:
-                raise mistake(
-                    f"`{name}` is not a setting of `{model.name}`", entry.key.span, suggest(name, settings)
-                )
+                remedy = suggest(name, settings)
+                raise mistake(f"`{name}` is not a setting of `{model.name}`", entry.key.span, remedy)
             path = f"learner.{name}"
             found[path] = self._setting(path, settings[name], _value_of(written, entry.key, path))
             if any(isinstance(part, Draw | Ref) for part in found[path].walk()):
@@ -104,9 +102,8 @@ class Binder:
             remedy = suggest(name, known)
             remedy = "Add `model: scripted`." if name == "respond" else did_you_mean(name, ["model"], remedy)
             raise mistake(f"`{name}` is not a setting of {listing(self.models, 'or')}", key.span, remedy)
-        remedy = did_you_mean(
-            path, [*self.names.of("parameter"), *self.settings], "Declare it under `parameters`."
-        )
+        known = [*self.names.of("parameter"), *self.settings]
+        remedy = did_you_mean(path, known, "Declare it under `parameters`.")
         if self.names.has("variable", path):
             remedy = (
                 f"`{path}` is a variable. Make it a parameter, or write `set {path} to …` in `run` or a rule."
@@ -120,11 +117,9 @@ class Binder:
     def short_path(self, key: Text) -> str:
         """The same, where a setting of the learner may go without `learner.`."""
         setting = f"learner.{key.text}"
-        return (
-            setting
-            if setting in self.settings and not self.names.has("parameter", key.text)
-            else self.path(key)
-        )
+        if setting in self.settings and not self.names.has("parameter", key.text):
+            return setting
+        return self.path(key)
 
     def read(self, path: str, text: Text, owner: str = "") -> Expr:
         """A value for a binding. Draws under one owner and path use the same stream."""
@@ -138,9 +133,8 @@ class Binder:
             response = path.removeprefix(RESPOND)
             reader.read(Phrase("NAME", (), response, text.span), t.RESPONSE)
             if response not in self.names.of("response"):
-                raise mistake(
-                    f"`{response}` is not a declared response", text.span, "Use the response's own name."
-                )
+                remedy = "Use the response's own name."
+                raise mistake(f"`{response}` is not a declared response", text.span, remedy)
             return reader.text(text, t.TRUTH)
         if path in self.settings:
             return self._setting(path, self.settings[path], text, owner)
@@ -169,12 +163,10 @@ class Binder:
         if word in setting.words:
             return Literal(setting.type, text.span, (), setting.words[word], word)
         if setting.type == t.WORD:
-            raise mistake(
-                f"`{setting.name}` cannot be `{text.text}`", text.span, suggest(word, setting.words)
-            )
-        reader = Reader(
-            self.names, owner + path, f"`{setting.name}`", frozenset(() if setting.sizes else ("once",))
-        )
+            remedy = suggest(word, setting.words)
+            raise mistake(f"`{setting.name}` cannot be `{text.text}`", text.span, remedy)
+        allows = frozenset(() if setting.sizes else ("once",))
+        reader = Reader(self.names, owner + path, f"`{setting.name}`", allows)
         return bounded(reader.text(text, setting.type), setting.range, f"`{setting.name}`")
 
 
@@ -210,9 +202,8 @@ def read_parameters(names: Names, section: Mapping) -> None:
         names.types[name] = None
         with names.attempt():
             if (text := section.text(name)) is None:
-                raise mistake(
-                    f"`{name}` has no value", names.declared["parameter"][name], "Write one after the colon."
-                )
+                remedy = "Write one after the colon."
+                raise mistake(f"`{name}` has no value", names.declared["parameter"][name], remedy)
             uses[name] = [word for word in _names_in(parse(text, "value")) if word in section.entries]
     order = list(uses)
     with names.attempt():

@@ -121,11 +121,9 @@ def _declare(names: Names, document: Mapping) -> None:
         names.note_symbol("measure", measure.key.text, measure.key.span)
     if not document.section("phases").entries:
         remedy = "Add a `phases` section, with a phase that has a line such as `run: 20 trials of warned`."
-        start = document.span.start
+        start = Span(document.span.source, document.span.start, document.span.start)
         if not any("phases" in problem.hides for problem in names.problems):
-            names.report(
-                Diagnostic("this protocol has no phases", Span(document.span.source, start, start), remedy)
-            )
+            names.report(Diagnostic("this protocol has no phases", start, remedy))
 
 
 def _declare_states(names: Names, machines: Mapping, kind: str) -> None:

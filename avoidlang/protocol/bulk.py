@@ -42,18 +42,16 @@ def limit_document(document: Mapping) -> None:
                 raise mistake(cause, part.key.span, "Use variables to merge some.")
             if left < 0:
                 cause = f"with its copies, this protocol is longer than the limit of {limits.WORDS:,} words"
-                raise mistake(
-                    cause, part.key.span, "Use `sessions`, `for each` and variables in place of copies."
-                )
+                remedy = "Use `sessions`, `for each` and variables in place of copies."
+                raise mistake(cause, part.key.span, remedy)
 
 
 def limit_names(names: Names) -> None:
     for kinds, most in _MOST:
         spans = [span for kind in kinds for span in names.declared.get(kind, {}).values()]
         if len(spans) > most:
-            cause = (
-                f"there are more than the limit of {most:,} {' and '.join(SECTIONS[kind] for kind in kinds)}"
-            )
+            things = " and ".join(SECTIONS[kind] for kind in kinds)
+            cause = f"there are more than the limit of {most:,} {things}"
             raise mistake(cause, spans[most], "Split the experiment into several protocols.")
 
 

@@ -65,7 +65,7 @@ def _keyword(text: str, shape: Shape) -> str | None:
 
 
 def _form(node: Node) -> str:
-    return "text" if isinstance(node, Text) else "list" if isinstance(node, Items) else "mapping"
+    return {Text: "text", Items: "list", Mapping: "mapping"}[type(node)]
 
 
 def _is_empty(node: Node) -> bool:
@@ -161,9 +161,8 @@ class _Conformer:
             remedy = (
                 "Write its value after the colon, or delete the line. To drop a copied one, write `remove`."
             )
-            self.set_aside(
-                entry, path[-2:], Diagnostic(f"`{path[-1]}` is left blank", entry.key.span, remedy)
-            )
+            problem = Diagnostic(f"`{path[-1]}` is left blank", entry.key.span, remedy)
+            self.set_aside(entry, path[-2:], problem)
         if isinstance(node, Text) and _is_empty(node):
             return Text(node.text.casefold(), node.span)
         if path == ("learner",) and isinstance(node, Text) and not cramped(node.span):
@@ -202,9 +201,8 @@ def _misplaced(
 ) -> Diagnostic | None:
     """For a key that would be right one level further out, or one level further in."""
     text, span = entry.key.text, entry.key.span
-    inward = (
-        above and (isinstance(above[0].value, Mapping) or is_blank(above[0].value)) and _fits(entry, above[1])
-    )
+    open_above = above and (isinstance(above[0].value, Mapping) or is_blank(above[0].value))
+    inward = above and open_above and _fits(entry, above[1])
     outward = outer and shape is not _ANY_TEXT and text[:1].isalpha() and _fits(entry, outer)
     if above and inward and not (outer and outward and _keyword(text, outer)):
         owner = above[0].key.text

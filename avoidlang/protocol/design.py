@@ -24,9 +24,8 @@ def _written(design: Mapping) -> Iterator[Entry]:
 def _is_valued(names: Names, entry: Entry) -> bool:
     """Whether the factor lists values for the binding of its name."""
     name = entry.key.text
-    return not isinstance(entry.value, Mapping) and (
-        names.has("parameter", name) or "." in name or name == "step"
-    )
+    is_binding = names.has("parameter", name) or "." in name or name == "step"
+    return is_binding and not isinstance(entry.value, Mapping)
 
 
 def _level_keys(node: Node) -> list[Text]:
@@ -61,9 +60,8 @@ def _is_number(level: Text) -> bool:
 
 def _no_parameter(names: Names, key: Text) -> InputError:
     name = key.text
-    remedy = did_you_mean(
-        name, names.of("parameter"), "Declare it under `parameters`, or give the levels names."
-    )
+    otherwise = "Declare it under `parameters`, or give the levels names."
+    remedy = did_you_mean(name, names.of("parameter"), otherwise)
     if name in ("subjects", "seed"):
         remedy = "Move this line left, to line up with `factors`."
     elif name in setting_names():
@@ -125,10 +123,8 @@ def valued_levels(binder: Binder, key: Text, values: list[Text], owner: str) -> 
 def label(written: str) -> str:
     """A level as the tables show it. Brackets keep a spreadsheet from taking `-cost` for a formula."""
     text = " ".join(plain_signs(written).split())
-    formula = text.startswith(tuple("=+-@")) and not re.fullmatch(
-        r"[-+]([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?", text
-    )
-    return f"({text})" if formula else text
+    signed_number = re.fullmatch(r"[-+]([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?", text)
+    return f"({text})" if text.startswith(tuple("=+-@")) and not signed_number else text
 
 
 def _require_distinct(levels: tuple[Level, ...], path: str = "") -> None:
@@ -154,9 +150,8 @@ def check_factors(
                 if option := overridden.get(path):
                     cause = f"`{path}` cannot be set from outside, because the factor `{factor.name}` sets it"
                     kind = next(kind for kind in FACTOR_KINDS if factor.name in design.section(kind).entries)
-                    remedy = (
-                        f"Change the factor's levels, or drop it with `design.{kind}.{factor.name}=remove`."
-                    )
+                    drop = f"design.{kind}.{factor.name}=remove"
+                    remedy = f"Change the factor's levels, or drop it with `{drop}`."
                     raise mistake(cause, option, remedy, ("the factor is here", factor.span))
     if (cells := prod(len(factor.levels) for factor in factors)) > limits.CELLS:
         raise _too_many(cells, factors[-1].span)

@@ -31,9 +31,8 @@ def read_drug(binder: Binder, key: Text, body: Mapping) -> Drug:
     for verb, sign in (("blocks", -1), ("boosts", 1)):
         for entry in named(body.get(verb)):
             if (path := _target(binder, entry.key)) in targets:
-                raise mistake(
-                    f"`{entry.key.text}` is already a target", entry.key.span, "Name each target once."
-                )
+                remedy = "Name each target once."
+                raise mistake(f"`{entry.key.text}` is already a target", entry.key.span, remedy)
             if path:
                 targets[path] = sign
     if not body.get("blocks") and not body.get("boosts"):
@@ -49,9 +48,8 @@ def _target(binder: Binder, key: Text) -> str:
     paths += [(setting.name, path) for path, setting in binder.settings.items() if setting.drugged]
     meant = [path for own, path in paths if key.text in (own, path)]
     if len(meant) > 1:
-        raise mistake(
-            f"`{key.text}` could mean more than one thing", key.span, f"Write {listing(meant, 'or')}."
-        )
+        remedy = f"Write {listing(meant, 'or')}."
+        raise mistake(f"`{key.text}` could mean more than one thing", key.span, remedy)
     if meant:
         return meant[0]
     # A scripted subject checks the procedure of a protocol written for any learner.

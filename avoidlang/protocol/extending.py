@@ -121,7 +121,6 @@ def _tree(source: Source, mistakes: Mistakes) -> Mapping:
     version = node.text("avoidlang")
     if version and version.text not in ("1", "1.0"):
         cause = f"this protocol is for version `{version.text}` of the language"
-        raise mistake(
-            cause, version.span, "This avoidlang reads version 1. Upgrade it, or write `avoidlang: 1`."
-        )
+        remedy = "This avoidlang reads version 1. Upgrade it, or write `avoidlang: 1`."
+        raise mistake(cause, version.span, remedy)
     return conform(node, mistakes)

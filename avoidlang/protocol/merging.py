@@ -29,9 +29,8 @@ def _merge(base: Mapping, child: Mapping, path: tuple[str, ...], mistakes: Mista
                 cause = f"there is no `{key}` here to remove"
                 mistakes.report(Diagnostic(cause, entry.key.span, remedy))
         elif isinstance(entry.value, Mapping) and not (len(path) == 2 and path[0] in ("trials", "schedules")):
-            merged.entries[key] = Entry(
-                entry.key, _merge(base.section(key), entry.value, (*path, key), mistakes)
-            )
+            inner = _merge(base.section(key), entry.value, (*path, key), mistakes)
+            merged.entries[key] = Entry(entry.key, inner)
         else:
             merged.entries[key] = entry
     return merged
@@ -52,9 +51,8 @@ def place_phases(phases: Mapping, mistakes: Mistakes) -> None:
                 order.insert(order.index(before.text), name)
             else:
                 remedy = suggest(before.text, (other for other in order if other != name))
-                mistakes.report(
-                    Diagnostic(f"there is no other phase named `{before.text}`", before.span, remedy)
-                )
+                cause = f"there is no other phase named `{before.text}`"
+                mistakes.report(Diagnostic(cause, before.span, remedy))
     for name in order:
         phases.entries[name] = phases.entries.pop(name)
 
@@ -69,9 +67,8 @@ def resolve_like(section: Mapping, name: str, noun: str) -> Mapping:
             first = section.section(ring[0]).entries["like"].value
             raise mistake(cause, first.span, "Write one out in full, without `like`.")
         if like.text not in section.entries:
-            remedy = suggest(
-                like.text, (other for other in section.entries if other != chain[-1]), "Or remove `like`."
-            )
+            others = (other for other in section.entries if other != chain[-1])
+            remedy = suggest(like.text, others, "Or remove `like`.")
             raise mistake(f"there is no {noun} named `{like.text}`", like.span, remedy)
         if len(chain) > limits.EXTENDS:
             cause = f"this is a copy of a copy more than {limits.EXTENDS} times over"

@@ -26,9 +26,8 @@ class Mistakes:
             elif problem.severity == "note":
                 self.notes.setdefault((problem.span, problem.cause), problem)
             elif len(self.problems) >= limits.MISTAKES:
-                raise LimitError(
-                    f"checking stopped after {limits.MISTAKES} mistakes", None, "Fix these, and check again."
-                )
+                cause = f"checking stopped after {limits.MISTAKES} mistakes"
+                raise LimitError(cause, None, "Fix these, and check again.")
             else:
                 self.problems.append(problem)
 
@@ -56,6 +55,5 @@ class Mistakes:
 
     def _hide(self, position: int, words: frozenset[str]) -> None:
         if words and self.problems:
-            self.problems[position] = replace(
-                self.problems[position], hides=self.problems[position].hides | words
-            )
+            problem = self.problems[position]
+            self.problems[position] = replace(problem, hides=problem.hides | words)

@@ -1,7 +1,5 @@
 """What the names in a protocol stand for."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace

@@ -38,9 +38,8 @@ def read_overrides(
         _require_free(protocol, path)
         text = Text(str(value), whole(f"{origin} {name}", str(value)))
         # Each draw is its binding's first, so it has one stream whatever its numbers and whichever thread asks.
-        binder = replace(
-            shared, names=replace(shared.names, sites={}, draws={}, columns=dict(shared.names.columns))
-        )
+        names = replace(shared.names, sites={}, draws={}, columns=dict(shared.names.columns))
+        binder = replace(shared, names=names)
         if path == MODEL or not protocol.is_fixed(expr := binder.read(path, text)):
             cause = f"this value for `{path}` changes more than the protocol's numbers"
             raise mistake(cause, text.span, "Make it a factor, or change it with `--set`.")
@@ -75,13 +74,11 @@ def _require_free(protocol: Protocol, path: str) -> None:
         if any(path in level.overrides for level in factor.levels):
             cause = f"`{path}` cannot be varied from outside, because `{factor.name}` sets it"
             if factor in protocol.for_each:
-                raise mistake(
-                    cause, factor.span, "Change the values in this `for each`, or vary something else."
-                )
+                remedy = "Change the values in this `for each`, or vary something else."
+                raise mistake(cause, factor.span, remedy)
             kind = "factors" if factor in protocol.factors else "counterbalance"
-            raise mistake(
-                cause, factor.span, f"Drop the factor with `--set design.{kind}.{factor.name}=remove`."
-            )
+            remedy = f"Drop the factor with `--set design.{kind}.{factor.name}=remove`."
+            raise mistake(cause, factor.span, remedy)
 
 
 def read_quantity(protocol: Protocol, text: str, origin: str = "an option") -> Expr:

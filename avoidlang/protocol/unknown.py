@@ -26,9 +26,8 @@ def unknown_column(names: Names, phrase: Phrase) -> InputError:
         remedy = f"Give it a value, even `{name}: {{value: 0}}`, and its onsets are counted."
         return mistake(f"`{name}` has no value, so the tables do not count it", phrase.span, remedy)
     remedy = suggest(name, [*names.column_types, "latency"])
-    return _bare_unit(names, phrase) or mistake(
-        f"`{name}` is not an outcome, count, record or measure", phrase.span, remedy
-    )
+    cause = f"`{name}` is not an outcome, count, record or measure"
+    return _bare_unit(names, phrase) or mistake(cause, phrase.span, remedy)
 
 
 def unknown_value(names: Names, phrase: Phrase, want: t.Type | None, place: str) -> InputError:

@@ -1,6 +1,7 @@
 """The page of a fit: estimates, curves over the data, rival learners, recovery and variation."""
 
 import math
+from dataclasses import replace
 
 import polars as pl
 
@@ -23,38 +24,34 @@ _DATA = Style()
 
 def fit_page(fit: Fit | StoredFit) -> Page:
     protocol = fit.protocol
-    cautions = [tag("p", badge("caution", "unsure"), " ", caution) for caution in fit.cautions]
-    return Page(
-        f"Fit: {protocol.title or protocol.name}",
-        [
-            fit.description,
-            f"Method: {fit.method}.",
-            *cautions,
-            *[fit.agreement] * (fit.agrees and bool(fit.agreement)),
-        ],
-        [
-            Section("Estimates", [_estimates(fit), *_by_unit(fit)]),
-            Section("Curves", _curves(fit)),
-            Section("Learners", _comparison(fit)),
-            Section("Recovery", _recovery(fit)),
-            Section("Variation between subjects", _variation(fit)),
-            Section(
-                "Data and protocol",
-                [
-                    *fit.notes,
-                    Section("The protocol", [listing(bundle(protocol, presets=False))], folded=True),
-                ],
-            ),
-        ],
-    )
+    lead = [fit.description, f"Method: {fit.method}."]
+    lead += [tag("p", badge("caution", "unsure"), " ", caution) for caution in fit.cautions]
+    if fit.agrees and fit.agreement:
+        lead.append(fit.agreement)
+    written = Section("The protocol", [listing(bundle(protocol, presets=False))], folded=True)
+    sections = [
+        Section("Estimates", [_estimates(fit), *_by_unit(fit)]),
+        Section("Curves", _curves(fit)),
+        Section("Learners", _comparison(fit)),
+        Section("Recovery", _recovery(fit)),
+        Section("Variation between subjects", _variation(fit)),
+        Section("Data and protocol", [*fit.notes, written]),
+    ]
+    return Page(f"Fit: {protocol.title or protocol.name}", lead, sections)
 
 
-def _figures(value: object) -> object:
-    return (
-        ("no limit" if math.isinf(value) else f"{value:#.4g}".rstrip("."))
-        if isinstance(value, float)
-        else value
-    )
+def four_figures(value: float) -> str:
+    return f"{value:#.4g}".rstrip(".")
+
+
+def with_error(log_likelihood: float, error: float) -> str:
+    return f"{log_likelihood:.2f} ± {error:.2f}" if error > 0 else f"{log_likelihood:.2f}"
+
+
+def _cell(value: object) -> object:
+    if not isinstance(value, float):
+        return value
+    return "no limit" if math.isinf(value) else four_figures(value)
 
 
 def _estimates(fit: Fit | StoredFit) -> Block:
@@ -63,7 +60,7 @@ def _estimates(fit: Fit | StoredFit) -> Block:
     if fit.widened > 1.15:
         note += " The subjects differ more than identical learners would, "
         note += f"which widens them up to {fit.widened:.1f} times."
-    rows = [list(map(_figures, row)) for row in fit.estimates.iter_rows()]
+    rows = [list(map(_cell, row)) for row in fit.estimates.iter_rows()]
     table = Table(headings, rows, "Estimates", note, right=range(len(headings) - 3, len(headings)))
     return table if len(rows) <= 24 else Section("Every estimate", [table], folded=True)
 
@@ -71,10 +68,8 @@ def _estimates(fit: Fit | StoredFit) -> Block:
 def _by_unit(fit: Fit | StoredFit) -> list[Block]:
     if not fit.by:
         return []
-    labels, panels = (
-        [", ".join(unit) for unit in fit.estimates[list(fit.by)].unique(maintain_order=True).rows()],
-        [],
-    )
+    labels = [", ".join(unit) for unit in fit.estimates[list(fit.by)].unique(maintain_order=True).rows()]
+    panels = []
     for (name,), own in fit.estimates.group_by("parameter", maintain_order=True):
         across = Axis(", ".join(fit.by), labels=labels)
         if len(labels) > _MOST_LABELS:
@@ -98,49 +93,36 @@ def _curves(fit: Fit | StoredFit) -> list[Block]:
     styles = {name: series_style(n, len(learners), variant=n) for n, name in enumerate(learners)}
     first = curves.filter(learner=learners[0])
     unit = "Trial" if first["trial"].count() else "Session"
-    phases = (
-        first.group_by("phase", maintain_order=True).agg(start=pl.min("order"), end=pl.max("order")).rows()
-    )
-    stretches = [Stretch(start - 0.5, end + 0.5, phase) for phase, start, end in phases if len(phases) > 1]
-    across = Axis(unit, whole=True, stretches=stretches)
+    phases = first.group_by("phase", maintain_order=True).agg(start=pl.min("order"), end=pl.max("order"))
+    stretches = [Stretch(start - 0.5, end + 0.5, phase) for phase, start, end in phases.rows()]
+    across = Axis(unit, whole=True, stretches=stretches if len(phases) > 1 else ())
     figures: list[Block] = []
     measures = first["measure"].unique(maintain_order=True)
     for measure in measures[:_MOST_MEASURES]:
-        title = "Latency (s)" if measure == "latency" else f"{measure} per {unit.lower()}"
-        up = (
-            Axis(f"{measure} (share)", limits=(0, 1))
-            if measure in protocol.outcomes
-            else Axis(title, include=[0])
-        )
+        if measure in protocol.outcomes:
+            up = Axis(f"{measure} (share)", limits=(0, 1))
+        else:
+            up = Axis("Latency (s)" if measure == "latency" else f"{measure} per {unit.lower()}", include=[0])
         panels = []
         for (group,), data in first.filter(measure=measure).group_by("group", maintain_order=True):
             marks: list[Mark] = []
             for name, style in styles.items():
                 own = curves.filter(learner=name, measure=measure, group=group)
-                low, high = (
-                    (own["fitted_lower"], own["fitted_upper"]) if name == learners[0] else (None, None)
-                )
-                marks.append(Line(own["order"], own["fitted"], style, low, high, label=name, symbols=False))
-            marks.append(
-                Dots(data["order"], data["observed"], _DATA, label="data", size=3 if len(data) < 60 else 1.4)
-            )
+                line = Line(own["order"], own["fitted"], style, label=name, symbols=False)
+                if name == learners[0]:
+                    line = replace(line, low=own["fitted_lower"], high=own["fitted_upper"])
+                marks.append(line)
+            size = 3 if len(data) < 60 else 1.4
+            marks.append(Dots(data["order"], data["observed"], _DATA, label="data", size=size))
             panels.append(Panel(marks, across, up, "" if group == "all" else str(group)))
         caption = (
             "Dots are the animals' means. Lines are subjects simulated afresh at the estimates, and the band holds "
             "95% of the means of as many simulated subjects as there were animals."
         )
         key = [("data", _DATA), *styles.items()]
-        columns = 1 + (len(panels) > 1)
-        figures.append(
-            Figure(
-                f"fitted_{measure}",
-                f"Data and model: {measure}",
-                caption,
-                panels[:_MOST_GROUPS],
-                columns,
-                key,
-            )
-        )
+        title = f"Data and model: {measure}"
+        columns = 2 if len(panels) > 1 else 1
+        figures.append(Figure(f"fitted_{measure}", title, caption, panels[:_MOST_GROUPS], columns, key))
     if len(measures) > _MOST_MEASURES or first["group"].n_unique() > _MOST_GROUPS:
         figures.append(
             f"Up to {_MOST_MEASURES} measures and {_MOST_GROUPS} groups are drawn; curves.csv has them all."
@@ -154,8 +136,7 @@ def _comparison(fit: Fit | StoredFit) -> list[Block]:
         (
             row["learner"],
             row["free"],
-            f"{row['log_likelihood']:.2f}"
-            + f" ± {row['log_likelihood_se']:.2f}" * (row["log_likelihood_se"] > 0),
+            with_error(row["log_likelihood"], row["log_likelihood_se"]),
             *(f"{value:.1f}" for value in (row["aic"], row["aic"] - table["aic"][0], row["bic"])),
             row["method"].partition(":")[0].partition(",")[0],
         )
@@ -166,7 +147,7 @@ def _comparison(fit: Fit | StoredFit) -> list[Block]:
     blocks: list[Block] = [Table(headings, rows, "Goodness of fit", note, right=range(2, 6)), *fit.ruled_out]
     if len(fit.rival_estimates):
         headings = ["Learner", *fit.by, "Setting", "Estimate", "Lower", "Upper"]
-        estimates = Table(headings, [list(map(_figures, row)) for row in fit.rival_estimates.iter_rows()])
+        estimates = Table(headings, [list(map(_cell, row)) for row in fit.rival_estimates.iter_rows()])
         blocks.append(Section("The other learners' estimates", [estimates, *fit.rival_cautions], folded=True))
     return blocks
 

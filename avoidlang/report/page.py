@@ -70,9 +70,8 @@ class Page:
             '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
             '<meta http-equiv="Content-Security-Policy" content="{}"><link rel="icon" href="data:,">'
         ).format(policy)
-        whole = tag(
-            "html", tag("head", head, tag("title", self.title), tag("style", style)), body, lang="en-GB"
-        )
+        head = tag("head", head, tag("title", self.title), tag("style", style))
+        whole = tag("html", head, body, lang="en-GB")
         return f"<!DOCTYPE html>\n{whole}\n"
 
 
@@ -131,13 +130,14 @@ class _Writer:
         right = numeric | set(table.right)
 
         def row(kind: str, cells: Sequence[object]) -> Markup:
-            return tag(
-                "tr", *(tag(kind, _cell(c), class_="n" if n in right else None) for n, c in enumerate(cells))
+            tags = (
+                tag(kind, _cell(cell), class_="n" if n in right else None) for n, cell in enumerate(cells)
             )
+            return tag("tr", *tags)
 
-        title = (
-            tag("caption", tag("b", f"Table {next(self.tables)}. {table.title}.")) if table.title else None
-        )
+        title = None
+        if table.title:
+            title = tag("caption", tag("b", f"Table {next(self.tables)}. {table.title}."))
         body = tag("tbody", *(row("td", cells) for cells in table.rows))
         whole = tag("table", title, tag("thead", row("th", table.headings)), body)
         return tag("div", whole, tag("p", table.note, class_="note") if table.note else None, class_="table")

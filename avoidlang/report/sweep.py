@@ -72,7 +72,7 @@ class _Drawer:
 
     def claims(self) -> list[Block]:
         claims, verdicts = self.sweep.protocol.claims, self.sweep.verdicts
-        names = [claim.sentence + " (unreproduced)" * (not claim.expected) for claim in claims]
+        names = [c.sentence if c.expected else f"{c.sentence} (unreproduced)" for c in claims]
         rows = [
             [n + 1, name, *(int((verdicts[:, n] == code).sum()) for code in _VERDICTS)]
             for n, name in enumerate(names)
@@ -102,17 +102,15 @@ class _Drawer:
         curves, values = [self.curves[n] for n in numbers], self.sweep.curve_numbers[:, numbers]
         means, errors, first = values[..., 0].T, values[..., 1].T, curves[0]
         title = f"{first.measure} ({first.unit})" if first.unit else first.measure
-        blocks: list[Block] = [self._lines(title, curves, means, errors)]
-        if self.pairs and np.isfinite(means).any():
-            bar = ColourBar(title, float(np.nanmin(means)), float(np.nanmax(means)))
-            panels = self._maps([curve.title() for curve in curves], means, bar, lambda v: number(v, 2))
-            averaged = " Each tile is the mean over the other things varied." if self.averaged else ""
-            caption = f"Means over subjects.{averaged}{self._unmapped(curves)}"
-            name, columns = f"{first.measure} map", _columns(panels)
-            blocks.insert(
-                0, Figure(name, f"Map of {title}", caption, panels, columns, colour_bar=bar, height=170)
-            )
-        return blocks
+        lines = self._lines(title, curves, means, errors)
+        if not (self.pairs and np.isfinite(means).any()):
+            return [lines]
+        bar = ColourBar(title, float(np.nanmin(means)), float(np.nanmax(means)))
+        panels = self._maps([curve.title() for curve in curves], means, bar, lambda v: number(v, 2))
+        averaged = " Each tile is the mean over the other things varied." if self.averaged else ""
+        caption = f"Means over subjects.{averaged}{self._unmapped(curves)}"
+        name, columns = f"{first.measure} map", _columns(panels)
+        return [Figure(name, f"Map of {title}", caption, panels, columns, colour_bar=bar, height=170), lines]
 
     def _lines(self, title: str, curves: Sequence[Curve], means: Floats, errors: Floats) -> Figure:
         """With two short lists, a line for each value of the second. Otherwise a line for each group."""
@@ -138,9 +136,11 @@ class _Drawer:
         panels = [Panel(own, _scale(self.axes[n][0]), up, name) for (name, n), own in marks.items()]
         caption = "Means over subjects, with standard errors."
         if self.pairs and not crossed:
-            dots = f" A dot is one point, of up to {_MOST_DOTS:,} drawn." * self.sampled
-            caption = f"Means over subjects. A line is the mean over the other things varied.{dots}"
-            caption = f"Means over subjects.{dots}" if all(axis.sampled for axis, _ in self.axes) else caption
+            caption = "Means over subjects."
+            if not all(axis.sampled for axis, _ in self.axes):
+                caption += " A line is the mean over the other things varied."
+            if self.sampled:
+                caption += f" A dot is one point, of up to {_MOST_DOTS:,} drawn."
         columns = min(len(self.axes), 3) if self.pairs and not crossed else _columns(panels)
         if len(panels) > _MOST_PANELS or (len(groups) > _MOST_LINES and not crossed):
             caption += _PARTIAL
@@ -149,7 +149,7 @@ class _Drawer:
         return Figure(title, title, caption, panels[:_MOST_PANELS], columns, shown, key_title, height=170)
 
     def _unmapped(self, rows: Sequence[object]) -> str:
-        return _PARTIAL * (len(rows) * len(self.pairs) > _MOST_PANELS or len(self.axes) > 3)
+        return _PARTIAL if len(rows) * len(self.pairs) > _MOST_PANELS or len(self.axes) > 3 else ""
 
     def _maps(
         self,

@@ -14,6 +14,7 @@ from avoidlang.results.columns import labelled, seconds, who_and_when
 # The engine's masks become a row for each stimulus, context or response that changed.
 _CHANGES = ("onset", "offset", "prevented", "allowed")
 _UNLISTED = (events.PRESENT, events.AVAILABLE, events.ACTION)
+_VALUED = (events.DELIVERY, events.SKIP, events.REWARD, events.DOSE, events.LEVEL, events.ERROR)
 EVENTS = (*events.KINDS, *_CHANGES)
 
 
@@ -50,9 +51,7 @@ def event_table(program: Program, lives: Lives) -> pl.DataFrame:
     noted, kinds = noted[rows[order]], kinds[order]
 
     values = np.where(kinds == events.TRIAL_END, seconds(noted["value"], lives.step), noted["value"])
-    valued = np.isin(
-        kinds, (events.DELIVERY, events.SKIP, events.REWARD, events.DOSE, events.LEVEL, events.ERROR)
-    )
+    valued = np.isin(kinds, _VALUED)
     valued |= (kinds == events.TRIAL_END) & (noted["code"] >= 0)
     front = who_and_when(protocol, lives, noted["subject"], noted["stage"], noted["session"])
     taken = {name: f"{name}.level" for name in ("time_s", "elapsed_s", "event", "name", "value")}

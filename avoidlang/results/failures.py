@@ -42,9 +42,8 @@ def write_failure(what: str, error: OSError) -> InputError:
     # Windows also reports a file that is in use as plain lack of permission.
     if file and isinstance(error, PermissionError) and sys.platform == "win32":
         remedy = f"Close `{file.name}` if another program has it open. If not, check that you may change it."
-    return mistake(
-        f"cannot write {what}: {error.strerror or error}" + f" (`{file}`)" * bool(file), None, remedy
-    )
+    where = f" (`{file}`)" if file else ""
+    return mistake(f"cannot write {what}: {error.strerror or error}{where}", None, remedy)
 
 
 def _is_visible_file(path: Path) -> bool:

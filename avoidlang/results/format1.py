@@ -158,11 +158,8 @@ def _factors(bundle: dict[str, Any]) -> dict[str, list[str]]:
 
 def _label(written: str) -> str:
     text = " ".join(written.replace("−", "-").split())
-    return (
-        f"({text})"
-        if text.startswith(tuple("=+-@")) and not re.fullmatch(r".[\d.]+(e[-+]?\d+)?", text)
-        else text
-    )
+    formula = text.startswith(tuple("=+-@")) and not re.fullmatch(r".[\d.]+(e[-+]?\d+)?", text)
+    return f"({text})" if formula else text
 
 
 def _bundle(about: dict[str, Any]) -> dict[str, Any]:

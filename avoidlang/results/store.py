@@ -171,9 +171,8 @@ def explaining_misfit(result: object) -> Iterator[None]:
         if not isinstance(result, StoredResult | Stored):
             raise
         cause = f"the stored tables lack what this avoidlang needs here ({str(error).partition(chr(10))[0]})"
-        raise mistake(
-            cause, None, "They still open. For this, make the results again in a new folder."
-        ) from error
+        remedy = "They still open. For this, make the results again in a new folder."
+        raise mistake(cause, None, remedy) from error
 
 
 def hold_same_rows(first: Path, second: Path, file: str) -> bool:

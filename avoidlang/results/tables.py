@@ -25,9 +25,8 @@ def tabulate(simulation: Simulation, batch: list[Lives]) -> Tables:
     parts = [_Tabulator(simulation, lives).tables() for lives in batch]
     if len(parts) == 1:
         return parts[0]
-    return Tables(
-        **{name: frame.sort("subject", maintain_order=True) for name, frame in join(parts).named.items()}
-    )
+    named = join(parts).named
+    return Tables(**{name: frame.sort("subject", maintain_order=True) for name, frame in named.items()})
 
 
 def drawn_bindings(simulation: Simulation) -> list[str]:
@@ -66,21 +65,20 @@ class _Tabulator:
 
     def _trials(self, front: pl.DataFrame) -> pl.DataFrame:
         protocol, lives = self.protocol, self.lives
-        trial, phase_trial, kind, outcome, latency, duration = lives.trials[: len(TRIAL_COLUMNS)].astype(
-            np.int32
-        )
+        fixed = lives.trials[: len(TRIAL_COLUMNS)].astype(np.int32)
+        trial, phase_trial, kind, outcome, latency, duration = fixed
         tallies = lives.trials[len(TRIAL_COLUMNS) :]
         outcomes = labelled("outcome", protocol.outcomes, outcome)
         timed = pl.Series("latency_s", seconds(latency, lives.step))
+        if outcomes.has_nulls():
+            timed = pl.select(pl.when(outcomes.is_not_null()).then(timed)).to_series()
         records = zip(protocol.records, lives.trial_records.T, strict=True)
         columns = (
             pl.Series("trial", trial),
             pl.Series("phase_trial", phase_trial),
             labelled("trial_type", [machine.name for machine in protocol.trials], kind),
             outcomes,
-            pl.select(pl.when(outcomes.is_not_null()).then(timed)).to_series()
-            if outcomes.has_nulls()
-            else timed,
+            timed,
             pl.Series("duration_s", seconds(duration, lives.step)),
             *self._counts(tallies),
             *(_finite(name, values) for name, values in records),
@@ -95,9 +93,8 @@ class _Tabulator:
         ]
         columns.append(_finite("latency_s", seconds(session["latency"], lives.step) / session["scored"]))
         columns += self._counts(tallies)
-        for name, each, own in zip(
-            protocol.records, lives.trial_records.T, lives.session_records.T, strict=True
-        ):
+        records = zip(protocol.records, lives.trial_records.T, lives.session_records.T, strict=True)
+        for name, each, own in records:
             known = np.isfinite(each)
             count, total = (np.bincount(owner[known], weights, len(own)) for weights in (None, each[known]))
             columns.append(_finite(name, np.where(count > 0, total / count, own)))
@@ -121,15 +118,13 @@ class _Tabulator:
         assert isinstance(expr, Apply)
         args = [self._formula(arg, frame, owner) for arg in expr.args]
         horizontal = {"min": pl.min_horizontal, "max": pl.max_horizontal}.get(expr.op)
-        found = (
-            pl.when(pl.all_horizontal(a.is_not_null() for a in args)).then(horizontal(args))
-            if horizontal
-            else OPERATIONS[expr.op](*args)
-        )
+        if horizontal:
+            found = pl.when(pl.all_horizontal(a.is_not_null() for a in args)).then(horizontal(args))
+        else:
+            found = OPERATIONS[expr.op](*args)
         # Worked out now: as an expression it would be copied at each level of brackets.
-        return pl.lit(
-            frame.select(pl.when((value := found.cast(pl.Float64)).is_finite()).then(value)).to_series()
-        )
+        value = found.cast(pl.Float64)
+        return pl.lit(frame.select(pl.when(value.is_finite()).then(value)).to_series())
 
     def _drawn(self, name: str, values: NDArray[np.float64]) -> pl.Series:
         protocol = self.protocol

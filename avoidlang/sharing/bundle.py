@@ -31,7 +31,9 @@ def bundle(protocol: Protocol, presets: bool = True) -> str:
     sections = _with_defaults(protocol.document, defaults).entries | {"avoidlang": _entry("avoidlang", "1")}
     lines: list[str] = []
     for key in (key for key in PROTOCOL.keys if key in sections):
-        lines += [""] * isinstance(sections[key].value, Mapping | Items) + _lines(sections[key], 0)
+        if isinstance(sections[key].value, Mapping | Items):
+            lines.append("")
+        lines += _lines(sections[key], 0)
     return "\n".join(lines) + "\n"
 
 
@@ -45,9 +47,9 @@ def _learner_defaults(protocol: Protocol) -> Defaults:
         if unset:
             listed[name] = dict(unset)
     # Any other model is written already, here or in a factor.
-    defaults: Defaults = (
-        {"model": DEFAULT_MODEL} if identity(protocol.bindings[MODEL]) == DEFAULT_MODEL else {}
-    )
+    defaults: Defaults = {}
+    if identity(protocol.bindings[MODEL]) == DEFAULT_MODEL:
+        defaults["model"] = DEFAULT_MODEL
     return defaults | {"presets": listed} if listed else defaults
 
 
@@ -67,9 +69,8 @@ def _with_defaults(written: Mapping, defaults: Defaults) -> Mapping:
         if isinstance(default, str):
             entries.setdefault(key, _entry(key, default))
         else:
-            entries[key] = Entry(
-                entries.get(key, _entry(key, "")).key, _with_defaults(written.section(key), default)
-            )
+            name = entries.get(key, _entry(key, "")).key
+            entries[key] = Entry(name, _with_defaults(written.section(key), default))
     return Mapping(written.span, entries)
 
 

@@ -27,9 +27,8 @@ def split_numbers(items: Sequence[Span], counted: bool = False) -> dict[int, Dia
         doubtful = spaced or right[0] != after.text or (len(items) == 2 and left[0] == "0")
         if padded or (doubtful and not counted):
             span = Span(before.source, before.start + left.start(), after.start + right.end())
-            found[position] = comma_in_number(
-                span, f" If they are two values, write `{left[0]}, {right[0]}`."
-            )
+            otherwise = f" If they are two values, write `{left[0]}, {right[0]}`."
+            found[position] = comma_in_number(span, otherwise)
     return found
 
 

@@ -73,18 +73,14 @@ def in_order(problems: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
     for problem in problems:
         span = problem.span
         if not (span and _is_hidden(span, hidden)):
-            key = (
-                problem.cause,
-                problem.remedy,
-                span.text if span and f"`{span.text}`" in problem.cause else str(span),
-            )
+            subject = span.text if span and f"`{span.text}`" in problem.cause else str(span)
+            key = (problem.cause, problem.remedy, subject)
             first = kept.setdefault(key, problem)
             places = {first.span, *(place for _, place in first.related)}
             if span and span not in places:
                 head, *rest = sorted((p for p in (first.span, span) if p), key=_position)
-                kept[key] = replace(
-                    first, span=head, related=(*first.related, *(("and here", p) for p in rest))
-                )
+                related = (*first.related, *(("and here", place) for place in rest))
+                kept[key] = replace(first, span=head, related=related)
         hidden |= problem.hides
     return tuple(sorted(kept.values(), key=lambda problem: _position(problem.span)))
 
@@ -92,12 +88,11 @@ def in_order(problems: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
 def _is_hidden(span: Span, hidden: set[str]) -> bool:
     # A name that is not one word stops a sentence part of the way through it.
     line, at = span.line_text, span.column - 1
-    broken = (
-        word for word in hidden if len(word) > 1 and not word.isidentifier() and any(map(str.isalpha, word))
-    )
-    return span.text in hidden or any(
-        word in line[max(0, at - len(word)) : at + len(word)] for word in broken
-    )
+    for word in hidden:
+        broken = len(word) > 1 and not word.isidentifier() and any(map(str.isalpha, word))
+        if broken and word in line[max(0, at - len(word)) : at + len(word)]:
+            return True
+    return span.text in hidden
 
 
 def _position(span: Span | None) -> tuple[bool, str, int]:
@@ -113,9 +108,8 @@ def listing(words: Iterable[str], joiner: str = "and") -> str:
 
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
     spellings = {name.casefold()[:100]: name for name in known}
-    near = get_close_matches(
-        unicodedata.normalize("NFKC", word[:100]).casefold(), list(spellings)[:500], n=1, cutoff=cutoff
-    )
+    plain = unicodedata.normalize("NFKC", word[:100]).casefold()
+    near = get_close_matches(plain, list(spellings)[:500], n=1, cutoff=cutoff)
     return spellings[near[0]] if near else None
 
 

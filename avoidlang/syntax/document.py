@@ -132,11 +132,8 @@ class _Reader:
         ]
         roots = [root for root in roots if not is_blank(root)]
         if len(roots) > 1:
-            raise mistake(
-                "a line of `---` above this starts a second document",
-                roots[1].span,
-                "Remove that line: a file holds one protocol.",
-            )
+            remedy = "Remove that line: a file holds one protocol."
+            raise mistake("a line of `---` above this starts a second document", roots[1].span, remedy)
         return roots[0] if roots else Text("", Span(self.source, 0, 0))
 
     def node(self, event: Any, depth: int) -> Node:
@@ -149,11 +146,8 @@ class _Reader:
             raise mistake(cause, span, "Use `like`, `sessions` and variables in place of copies.")
         if event.anchor or getattr(event, "tag", None):
             remedy = "To reuse a value, name it under `parameters`. To copy a trial or a phase, use `like`."
-            raise mistake(
-                f"YAML gives `{span.text[:1]}` a special meaning here, which protocols do not use",
-                span,
-                "Write `not` in a condition." if span.text.startswith("!") else remedy,
-            )
+            cause = f"YAML gives `{span.text[:1]}` a special meaning here, which protocols do not use"
+            raise mistake(cause, span, "Write `not` in a condition." if span.text.startswith("!") else remedy)
         if isinstance(event, yaml.ScalarEvent):
             require_visible(event.value, span)
             return Text(unicodedata.normalize("NFC", event.value).strip(), span)
@@ -187,9 +181,8 @@ class _Reader:
         for position, item in enumerate(items[1:], 1):
             last, before = kept[-1], items[position - 1].span.text
             opened += before.count("(") - before.count(")")
-            if not (
-                isinstance(last, Text) and isinstance(item, Text) and (opened > 0 or position in numbers)
-            ):
+            split = opened > 0 or position in numbers
+            if not (split and isinstance(last, Text) and isinstance(item, Text)):
                 kept.append(item)
                 continue
             span = Span(self.source, last.span.start, item.span.end)
@@ -215,9 +208,7 @@ class _Reader:
             elif bare and isinstance(last, Text) and last.text:
                 span = Span(self.source, last.span.start, key.span.end)
                 number = len(span.text) < 40 and re.fullmatch(r"[-−–]?(\d+,\d+)[^,]*", span.text)
-                digits = number and Span(
-                    self.source, span.start + number.start(1), span.start + number.end(1)
-                )
+                digits = number and Span(self.source, *(span.start + at for at in number.span(1)))
                 split[len(kept)] = comma_in_number(digits) if digits else _split_at_comma(span, "{", "}")
                 kept[-1] = Entry(kept[-1].key, Text(f"{last.text}{'.' if number else ', '}{key.text}", span))
             else:
@@ -227,11 +218,8 @@ class _Reader:
 
 
 def _split_at_comma(span: Span, opening: str, closing: str) -> Diagnostic:
-    return Diagnostic(
-        f"between `{opening}` and `{closing}`, YAML splits this value at its comma",
-        span,
-        f'Put it between double quotes: `"{span.text}"`.',
-    )
+    cause = f"between `{opening}` and `{closing}`, YAML splits this value at its comma"
+    return Diagnostic(cause, span, f'Put it between double quotes: `"{span.text}"`.')
 
 
 def add_entry(mapping: Mapping, entry: Entry) -> list[Diagnostic]:

@@ -55,10 +55,9 @@ def explain(text: Text, plain: str, start: str, at: int, end: int) -> Diagnostic
     if number := touching(r"(?<![\w.])\d+(,\d+)+"):
         return comma_in_number(text.within(*number.span()))
     if unpaired := _unpaired(plain):
-        cause = f"this `{plain[unpaired[0]]}` has no partner"
-        return Diagnostic(
-            cause, text.within(unpaired[0], unpaired[0] + 1), f"Add a `{unpaired[1]}`, or remove it."
-        )
+        place, partner = unpaired
+        cause = f"this `{plain[place]}` has no partner"
+        return Diagnostic(cause, text.within(place, place + 1), f"Add a `{partner}`, or remove it.")
     for slip in SLIPS:
         if (not slip.starts or start in slip.starts.split()) and (match := touching(slip.pattern)):
             parts = [(part or "").strip() for part in (match[0], *match.groups())]
@@ -97,14 +96,13 @@ def _misplaced(text: Text, plain: str, start: str, at: int, end: int) -> Diagnos
     forms = _FORMS.get(start, {})
     verb = next((verb for verb in forms if clause[:1] == verb.split()[:1]), None)
     if verb and re.match(VERB, plain[at:], re.IGNORECASE) and start != "rule":
-        return Diagnostic(
-            "a comma is missing before this", text.within(at, end), "Put a comma between the two."
-        )
+        remedy = "Put a comma between the two."
+        return Diagnostic("a comma is missing before this", text.within(at, end), remedy)
     if start == "items" and clause and not verb and (near := nearest(clause[0], forms)):
         return Diagnostic(f"`{clause[0]}` is not something to run", text.span, f"Did you mean `{near}`?")
     remedy = f"Write it as in `{forms[verb]}`." if verb else f"Write {EXAMPLES[start]}."
     if at >= len(plain):
         return Diagnostic("this stops before it is complete", text.span, remedy)
-    if re.fullmatch(rf"{NAME} {NAME}", pair := f"{clause[-1] if clause else ''} {plain[at:end]}"):
-        remedy += f" A name of two words needs `_`, as in `{pair.replace(' ', '_')}`." * (clause[-1] != verb)
+    if clause and clause[-1] != verb and re.fullmatch(rf"{NAME} {NAME}", f"{clause[-1]} {plain[at:end]}"):
+        remedy += f" A name of two words needs `_`, as in `{clause[-1]}_{plain[at:end]}`."
     return Diagnostic(f"`{text.text[at:end]}` does not fit here", text.within(at, end), remedy)

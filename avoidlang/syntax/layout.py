@@ -59,9 +59,8 @@ def _no_colon(line: Span) -> Diagnostic:
     if comment := re.search(r" #.*: ", line.text):
         at = line.start + comment.start() + 1
         remedy = "Leave it out, or put the words before the colon between double quotes."
-        return Diagnostic(
-            "`#` starts a comment, which hides the colon", Span(line.source, at, at + 1), remedy
-        )
+        cause = "`#` starts a comment, which hides the colon"
+        return Diagnostic(cause, Span(line.source, at, at + 1), remedy)
     if found_sign := re.fullmatch(r"([\w ]+?) *[=;：] *(.*)", line.text):
         return Diagnostic("this line has no colon", line, f"Write `{found_sign[1]}: {found_sign[2]}`.")
     if line.text.startswith("-"):
@@ -86,12 +85,9 @@ def _stray_colon(at: Span) -> Diagnostic:
         higher = _above(above)
         if higher is None or higher.text.endswith(":") or higher.column >= above.column:
             return _no_colon(above)
-    return Diagnostic(
-        "this line is indented under one that already has a value",
-        line,
-        "Line it up with the line that it follows. If it is more of the same text, take out its colon.",
-        related=(("it is read as part of this line", above),),
-    )
+    cause = "this line is indented under one that already has a value"
+    remedy = "Line it up with the line that it follows. If it is more of the same text, take out its colon."
+    return Diagnostic(cause, line, remedy, related=(("it is read as part of this line", above),))
 
 
 def _unclosed(opening: Span, at: Span) -> Diagnostic:

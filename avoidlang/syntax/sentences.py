@@ -22,6 +22,8 @@ MAX_DEPTH = 50
 MAX_LENGTH = 5_000
 # Functions that need just so many values, so that `uniform(0,1)` can only be two numbers.
 _COUNTED = ("uniform", "normal")
+# The phrases that hold a comma list, and which of their parts it is.
+_LISTS = {"values": slice(None), "items": slice(None), "call": slice(1, None), "for_each": slice(1, -1)}
 
 
 @dataclass(frozen=True)
@@ -78,8 +80,8 @@ def _phrase(tree: Tree[Token] | Token, text: Text, plain: str, depth: int) -> Ph
     kind, start, end = str(tree.data), tree.meta.start_pos, tree.meta.end_pos
     depth += len(tree.children) // 2 if kind == "chain" else 1
     parts: tuple[Any, ...] = tuple(part and _phrase(part, text, plain, depth) for part in tree.children)
-    if kind in ("call", "values", "for_each", "items"):
-        listed = parts[1:] if kind == "call" else parts[1:-1] if kind == "for_each" else parts
+    if kind in _LISTS:
+        listed = parts[_LISTS[kind]]
         counted = kind == "call" and parts[0].text.casefold() in _COUNTED and len(listed) == 2
         if doubtful := split_numbers([part.span for part in listed], counted):
             raise InputError(*doubtful.values())

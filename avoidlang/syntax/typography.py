@@ -29,8 +29,6 @@ def plain_signs(sentence: str) -> str:
 def require_visible(text: str, span: Span) -> None:
     if found := _HIDDEN.search(text):
         at = span.start + found.start()
-        raise mistake(
-            f"there is an invisible control character here (U+{ord(found[0]):04X})",
-            Span(span.source, at, at + 1) if text == span.text else span,
-            "Delete it, or type the line again.",
-        )
+        cause = f"there is an invisible control character here (U+{ord(found[0]):04X})"
+        remedy = "Delete it, or type the line again."
+        raise mistake(cause, Span(span.source, at, at + 1) if text == span.text else span, remedy)

@@ -66,9 +66,8 @@ def load_with_fit(
         raise mistake(cause, None, "Use the same learner in both: a setting means another thing in another.")
     for path in table.filter(pl.col("draw").is_null())["parameter"].head(1):
         cause = f"the data of the fit in `{fit}` do not fix how much `{path}` varies between subjects"
-        raise mistake(
-            cause, None, f'Say what to assume, as in --set "{path}=uniform(LOW, HIGH)", or fit more data.'
-        )
+        remedy = f'Say what to assume, as in --set "{path}=uniform(LOW, HIGH)", or fit more data.'
+        raise mistake(cause, None, remedy)
     by = table.columns[: table.columns.index("parameter")]
     drawn = _by_level(protocol, table, by) if by else dict(table["parameter", "draw"].rows())
     return load_any(name, with_design({**set, **drawn}, None, seed))
@@ -100,9 +99,8 @@ def _by_level(protocol: Protocol, table: pl.DataFrame, by: list[str]) -> dict[st
     factor = next((factor for factor in protocol.factors if [factor.name] == by), None)
     if factor is None or factor.name in protocol.definitions or not {*factor.labels} <= {*table[by[0]]}:
         cause = f"this fit is by {listing(by)}, and its groups are not the named levels of one factor here"
-        raise mistake(
-            cause, None, "Fit the subjects together, or by one factor with subjects at every level."
-        )
+        remedy = "Fit the subjects together, or by one factor with subjects at every level."
+        raise mistake(cause, None, remedy)
     rows = table[factor.name, "parameter", "draw"].rows()
     return {
         f"design.factors.{factor.name}.{label}.{path}": draw

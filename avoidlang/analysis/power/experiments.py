@@ -72,11 +72,8 @@ def run_power(
 
 def _require_questions(power: Power) -> Power:
     if not power.questions:
-        raise mistake(
-            "there is nothing to find: no claims, and no groups or sessions to compare",
-            None,
-            "Write a claim under `expect`, or add a factor under `design`.",
-        )
+        cause = "there is nothing to find: no claims, and no groups or sessions to compare"
+        raise mistake(cause, None, "Write a claim under `expect`, or add a factor under `design`.")
     return power
 
 

@@ -41,9 +41,8 @@ def plan_power(
         if measure not in known:
             raise mistake(f"there is no measure named `{measure}`", None, suggest(measure, known))
     steps = set_size(protocol).steps * sizes[-1]
-    experiments = experiments or next(
-        (n for n in _EXPERIMENTS if n * steps <= _QUICK_STEPS), _EXPERIMENTS[-1]
-    )
+    affordable = (count for count in _EXPERIMENTS if count * steps <= _QUICK_STEPS)
+    experiments = experiments or next(affordable, _EXPERIMENTS[-1])
     if (subjects := experiments * sizes[-1] * len(protocol.cells)) > (most := 10 * limits.SUBJECTS):
         cause = f"this needs {subjects:,} subjects in all, and the limit is {most:,}"
         raise mistake(cause, None, "Ask for fewer experiments, or smaller sizes.")

@@ -77,13 +77,8 @@ class Power:
             for q in self.questions
             for size, share in zip(self.plan.sizes, q.shares.tolist(), strict=True)
         ]
-        numbers = {
-            "subjects": pl.Int64(),
-            "experiments": pl.Int64(),
-            "power": pl.Float64(),
-            "se": pl.Float64(),
-        }
-        return pl.DataFrame(rows, _ABOUT | numbers, orient="row")
+        numbers = {"subjects": pl.Int64, "experiments": pl.Int64, "power": pl.Float64, "se": pl.Float64}
+        return pl.DataFrame(rows, {**_ABOUT, **numbers}, orient="row")
 
     @cached_property
     def needed(self) -> pl.DataFrame:

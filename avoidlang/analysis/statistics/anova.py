@@ -4,8 +4,6 @@ Everything follows from the groups' means and the scatter around them, so the co
 Many data sets with one layout (measures, or simulated experiments) are tested at once.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -74,9 +72,8 @@ def why_undefined(layout: Layout, group_sizes: Floats) -> str:
     if not group_sizes.any():
         return "no subject has a value in every condition"
     if not group_sizes.all():
-        return (
-            f"no subject in group ({layout.group_name(int(group_sizes.argmin()))}) has a full set of values"
-        )
+        empty = layout.group_name(int(group_sizes.argmin()))
+        return f"no subject in group ({empty}) has a full set of values"
     if group_sizes.max() == 1:
         return "there is only one subject" + (" in each group" if layout.between else "")
     return "there is no variation between subjects"

@@ -1,7 +1,5 @@
 """Test results as the APA's style manual prints them."""
 
-from __future__ import annotations
-
 import math
 
 

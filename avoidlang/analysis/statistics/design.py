@@ -23,10 +23,8 @@ class Rows:
 
     def of(self, subjects: Ints) -> "Rows":
         chosen = pl.col("subject").is_in(subjects.tolist())
-        return Rows(
-            self.sessions.filter(chosen),
-            None if self.trial_types is None else self.trial_types.filter(chosen),
-        )
+        trial_types = None if self.trial_types is None else self.trial_types.filter(chosen)
+        return Rows(self.sessions.filter(chosen), trial_types)
 
 
 @dataclass(frozen=True)

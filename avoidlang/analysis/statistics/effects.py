@@ -125,9 +125,8 @@ def follow_up_table(anovas: Sequence[Anova]) -> pl.DataFrame:
 
 
 def _table(rows: Sequence[tuple[object, ...]], words: Sequence[str], numbers: Sequence[str]) -> pl.DataFrame:
-    schema = dict.fromkeys(("measure", "phase", "effect", *words), pl.String()) | dict.fromkeys(
-        numbers, pl.Float64()
-    )
+    texts = dict.fromkeys(("measure", "phase", "effect", *words), pl.String())
+    schema = texts | dict.fromkeys(numbers, pl.Float64())
     return pl.DataFrame(rows, schema, orient="row").fill_nan(None)
 
 

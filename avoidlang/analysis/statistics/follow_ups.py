@@ -1,7 +1,5 @@
 """Bonferroni t-tests that show where an ANOVA's effect lies."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from itertools import combinations, product
@@ -34,11 +32,9 @@ class FollowUp:
         return f"{self.first} vs {self.second}" + (f" at {self.at}" if self.at else "")
 
     def __str__(self) -> str:
-        return (
-            "no test, as nothing varies"
-            if math.isnan(self.t)
-            else apa.t_test(self.df, self.t, self.p, self.d)
-        )
+        if math.isnan(self.t):
+            return "no test, as nothing varies"
+        return apa.t_test(self.df, self.t, self.p, self.d)
 
 
 def follow_up(layout: Layout, values: Floats, effect: tuple[str, ...], compared: str) -> list[FollowUp]:
@@ -68,9 +64,8 @@ def follow_up(layout: Layout, values: Floats, effect: tuple[str, ...], compared:
         difference, df, t, d = _t_test(first, second, paired=compared in within)
         p = float(np.minimum(2 * stdtr(df, -abs(t)) * len(places) * len(pairs), 1))
         where = ", ".join(level_name(name, levels[name][level]) for name, level in at.items())
-        found.append(
-            FollowUp(compared, levels[compared][i], levels[compared][j], where, difference, df, t, p, d)
-        )
+        names = levels[compared]
+        found.append(FollowUp(compared, names[i], names[j], where, difference, df, t, p, d))
     return found
 
 

@@ -1,7 +1,5 @@
 """A tidy table seen as subjects × repeated conditions, which is the shape that the tests need."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -54,7 +54,9 @@ class Varied:
         if len(self.values) <= 12 and not self.sampled:
             return ", ".join(self.values)
         order = np.argsort(self.numbers or range(len(self.values)))
-        how = ", by Sobol's sequence" * self.sampled + ", on a log scale" * self.log
+        how = ", by Sobol's sequence" if self.sampled else ""
+        if self.log:
+            how += ", on a log scale"
         return f"{len(self.values):,} values from {self.values[order[0]]} to {self.values[order[-1]]}{how}"
 
 

@@ -93,9 +93,8 @@ class _Tally:
         if points:
             protocol = self._summariser.protocol
             extras = [read_overrides(protocol, self._grid.point(point), ORIGIN) for point in points]
-            found = self._summariser.of_points(
-                np.stack([self._joined(point) for point in points], axis=1), extras
-            )
+            values = np.stack([self._joined(point) for point in points], axis=1)
+            found = self._summariser.of_points(values, extras)
             for point, numbers in zip(points, found, strict=True):
                 self._saved[str(point)] = numbers.tobytes()
                 pieces = [_name(point, positions) for positions in self._splits[point]]

@@ -82,10 +82,11 @@ class Summariser:
             for labels in self._split(expr)
         ]
         for measure in self.measures:
+            unit = "s" if measure == "latency" else ""
             for stage in self.protocol.stages:
                 each, level = stage.phase.for_each, stage.level
                 when = ({each.name: level.label} if each and level else {}) | {"phase": stage.phase.name}
-                found += [Curve(measure, group | when, "s" * (measure == "latency")) for group in self.groups]
+                found += [Curve(measure, group | when, unit) for group in self.groups]
         return found
 
     def _split(self, expr: Expr) -> list[dict[str, str]]:
@@ -117,9 +118,8 @@ class Summariser:
         for expr in self.quantities.values():
             for labels in self._split(expr):
                 inside = np.array([labels.items() <= group.items() for group in self.groups])
-                evidence = Evidence(
-                    self.protocol, self.scores, np.where(inside[:, None], scored, np.nan), extras
-                )
+                selected = np.where(inside[:, None], scored, np.nan)
+                evidence = Evidence(self.protocol, self.scores, selected, extras)
                 estimate = evidence.estimate(expr)
                 scorers = np.any([np.isfinite(mean.scores) for mean in estimate.slopes], axis=0).sum(axis=1)
                 columns += [estimate.value, estimate.error(evidence.sample)[0], scorers]
@@ -131,7 +131,6 @@ class Summariser:
         evidence = Evidence(self.protocol, self.scores, scored, extras)
         for claim in self.protocol.claims:
             verdict, agree = evidence.verdicts(claim, Standard(ALPHA)), evidence.means_agree(claim)
-            columns += [
-                own for part in comparisons(claim.test) for own in (*evidence.sides(part), agree, verdict)
-            ]
+            for part in comparisons(claim.test):
+                columns += [*evidence.sides(part), agree, verdict]
         return np.array(columns, np.float64).reshape(len(columns), len(extras)).T

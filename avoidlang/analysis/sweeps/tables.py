@@ -40,9 +40,8 @@ class Sweep:
     def curve_numbers(self) -> Floats:
         """[point, curve, `MEAN_NUMBERS`]"""
         curves = len(self.summariser.curves)
-        return self.numbers[:, : curves * len(MEAN_NUMBERS)].reshape(
-            len(self.grid), curves, len(MEAN_NUMBERS)
-        )
+        own = self.numbers[:, : curves * len(MEAN_NUMBERS)]
+        return own.reshape(len(self.grid), curves, len(MEAN_NUMBERS))
 
     @property
     def comparison_numbers(self) -> Floats:

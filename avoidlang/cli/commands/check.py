@@ -8,7 +8,7 @@ import typer
 from avoidlang.cli import options
 from avoidlang.protocol.loading import Checked
 from avoidlang.report.wording import counted
-from avoidlang.syntax.diagnostics import InputError, printable
+from avoidlang.syntax.diagnostics import InputError
 
 
 def command(
@@ -29,11 +29,11 @@ def command(
         ]
         print(json.dumps({"ok": sound, "diagnostics": found}, indent=2))
     else:
-        from avoidlang.cli.terminal import out, show_diagnostics
+        from avoidlang.cli.terminal import say, show_diagnostics
 
         for name, checked in results.items():
             show_diagnostics(checked.diagnostics)
-            out.print(printable(f"{name}: {_verdict(checked)}"), soft_wrap=True)
+            say(f"{name}: {_verdict(checked)}")
     if not sound:
         raise typer.Exit(2)
 

@@ -6,9 +6,8 @@ from typing import Annotated
 import typer
 
 from avoidlang.cli import options
-from avoidlang.cli.terminal import out
+from avoidlang.cli.terminal import out, say
 from avoidlang.sharing.diff import differences
-from avoidlang.syntax.diagnostics import printable
 
 
 def command(
@@ -22,17 +21,15 @@ def command(
     if not found:
         out.print("They mean the same.")
         return
-    _line("-", first, "red")
-    _line("+", second, "green")
+    say(f"- {first}", "red")
+    say(f"+ {second}", "green")
     for difference in found:
-        out.print(f"\n{printable(difference.place)}", style="bold", soft_wrap=True)
+        out.print()
+        say(difference.place, "bold")
         old, new = ((text or "").splitlines() for text in (difference.first, difference.second))
-        for change, a, b, c, d in SequenceMatcher(None, old, new).get_opcodes():
-            for line in old[a:b]:
-                _line(*(("   ", line, "dim") if change == "equal" else ("  -", line, "red")))
-            for line in new[c:d] if change != "equal" else ():
-                _line("  +", line, "green")
-
-
-def _line(sign: str, text: str, style: str) -> None:
-    out.print(f"{sign} {printable(text)}", style=style, soft_wrap=True)
+        for change, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+            sign, style = (" ", "dim") if change == "equal" else ("-", "red")
+            for line in old[old_start:old_end]:
+                say(f"  {sign} {line}", style)
+            for line in new[new_start:new_end] if change != "equal" else ():
+                say(f"  + {line}", "green")

@@ -74,9 +74,8 @@ def command(
 ) -> None:
     """Estimate a learner's settings from real animals' data."""
     if more and not free:
-        raise mistake(
-            f"`{more[0]}` is one argument too many", None, "Put `--free` before the settings to estimate."
-        )
+        remedy = "Put `--free` before the settings to estimate."
+        raise mistake(f"`{more[0]}` is one argument too many", None, remedy)
     from avoidlang.analysis.fitting.fit import fit
     from avoidlang.analysis.fitting.stored import FILES, store_fit
     from avoidlang.cli.fit_summary import show_fit

@@ -5,10 +5,10 @@ from typing import Annotated
 import typer
 
 from avoidlang.cli import options
-from avoidlang.cli.terminal import out
+from avoidlang.cli.terminal import say
 from avoidlang.results.manifest import stored_folder
 from avoidlang.sharing.starting import STARTER, start
-from avoidlang.syntax.diagnostics import mistake, printable
+from avoidlang.syntax.diagnostics import mistake
 
 
 def command(
@@ -22,8 +22,7 @@ def command(
 ) -> None:
     """Start a protocol of your own, from one in the library."""
     if stored_folder(template):
-        raise mistake(
-            f"`{template}` holds results", None, f"For their protocol, use `avoidlang bundle {template}`."
-        )
+        remedy = f"For their protocol, use `avoidlang bundle {template}`."
+        raise mistake(f"`{template}` holds results", None, remedy)
     path = start(name, template)
-    out.print(printable(f"Made {path}. Edit it, then try `avoidlang run {path}`."), soft_wrap=True)
+    say(f"Made {path}. Edit it, then try `avoidlang run {path}`.")

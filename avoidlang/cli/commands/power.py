@@ -54,12 +54,12 @@ def command(
     loaded = load_with_fit(protocol, fit, seed, options.read_settings(settings))
     show_diagnostics(loaded.notes)
     if not fit and (fits := sorted(Path("results").glob(f"{glob.escape(loaded.name)}-fit-*/variation.csv"))):
-        err.print(
-            printable(f"To use the variation in your data, add: --fit {fits[-1].parent}"), soft_wrap=True
-        )
+        hint = f"To use the variation in your data, add: --fit {fits[-1].parent}"
+        err.print(printable(hint), soft_wrap=True)
     plan = plan_power(loaded, _read_sizes(sizes), experiments, measures or (), alpha)
     conduct(
         "power",
+        ["power.csv", "needed.csv"],
         loaded,
         asdict(plan),
         partial(run_power, loaded, plan, fit=fit, jobs=jobs, cluster=cluster),

@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from avoidlang.cli import options
-from avoidlang.cli.terminal import explain_compiling, out
-from avoidlang.syntax.diagnostics import printable
+from avoidlang.cli.terminal import explain_compiling, say
 
 
 def command(
@@ -20,7 +19,7 @@ def command(
 
     explain_compiling()
     (report, *saved), written = rebuild_report(folder.parent if folder.is_file() else folder, figures or ())
-    out.print(printable(f"The report is {report}"), soft_wrap=True)
+    say(f"The report is {report}")
     if saved:
-        out.print(printable(f"{len(saved)} files are in {report.parent / FIGURES}"), soft_wrap=True)
+        say(f"{len(saved)} files are in {report.parent / FIGURES}")
     show_copies(written)

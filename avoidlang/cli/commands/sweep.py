@@ -50,6 +50,7 @@ def command(
     grid = read_grid(loaded, varied, sobol)
     conduct(
         "sweep",
+        ["sweep.csv", "claims.csv"] if loaded.claims else ["sweep.csv"],
         loaded,
         {"vary": varied, "sobol": sobol, "measures": measures or []},
         partial(run_sweep, loaded, grid, measures or (), jobs=jobs, cluster=cluster),

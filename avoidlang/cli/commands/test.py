@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 
 from avoidlang.cli import options
-from avoidlang.cli.terminal import out, progress, show_diagnostics
+from avoidlang.cli.terminal import out, progress, say, show_diagnostics
 from avoidlang.protocol.files import SUFFIXES, find, library
 from avoidlang.protocol.model import Protocol
 from avoidlang.results.manifest import stored_folder
-from avoidlang.syntax.diagnostics import InputError, mistake, printable
+from avoidlang.syntax.diagnostics import InputError, mistake
 
 _UNDECIDED = (
     "An undecided claim is not a pass. If its sides may truly be equal, state the least difference that "
@@ -56,7 +56,9 @@ def command(
         out.print("There are no claims to test. Write some under `expect`.")
     if unreadable and len(paths) > 1:
         out.print(f"{unreadable} of {len(paths)} files could not be tested.", style="bold")
-    raise typer.Exit(2 if unreadable else 1 if tally["failed"] or tally["undecided"] else 0)
+    if unreadable:
+        raise typer.Exit(2)
+    raise typer.Exit(1 if tally["failed"] or tally["undecided"] else 0)
 
 
 def _test(protocol: Protocol, path: Path, most: int, jobs: int | None) -> list[str]:
@@ -66,15 +68,12 @@ def _test(protocol: Protocol, path: Path, most: int, jobs: int | None) -> list[s
     here = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
     with progress("Adding subjects", most) as done:
         judgements = judge_claims(protocol, most, jobs, done).judgements
-    out.print(printable(str(here)), style="bold", soft_wrap=True)
-    results = []
+    say(str(here), style="bold")
     for judgement in judgements:
-        undecided = judgement.verdict == "undecided"
-        results.append("undecided" if undecided else "passed" if judgement.passed else "failed")
         verdict = judgement.verdict if judgement.passed else judgement.verdict.upper()
         show_judgement(judgement, verdict, f"   n = {judgement.subjects:,}")
     out.print()
-    return results
+    return [judgement.result for judgement in judgements]
 
 
 def _files(name: str) -> list[Path]:

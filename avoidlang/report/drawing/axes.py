@@ -112,9 +112,9 @@ def _log_places(low: float, high: float, most: float) -> list[float]:
         places = [v for p in powers for n in leads if low * 0.999 <= (v := n * 10.0**p) <= high * 1.001]
         if len(places) <= most + 1:
             break
-    return (
-        places[:: math.ceil(len(places) / (most + 1))] if len(places) > 1 else round_places(low, high, most)
-    )
+    if len(places) < 2:
+        return round_places(low, high, most)
+    return places[:: math.ceil(len(places) / (most + 1))]
 
 
 def _labelled(places: Sequence[float], log: bool) -> Ticks:

@@ -65,9 +65,8 @@ class Frame:
 
     def _across(self, left: float) -> Scale:
         inset = 0 if self.x.labels or self.x.stretches else _INSET + 2
-        return Scale(
-            self.x_limits[0], self.x_limits[1], inset, self.width - left - _RIGHT - inset, self.x.log
-        )
+        low, high = self.x_limits
+        return Scale(low, high, inset, self.width - left - _RIGHT - inset, self.x.log)
 
     def _slanted(self, left: float) -> bool:
         """Whether the categories' names are too long to stand side by side, even on two lines."""
@@ -109,9 +108,8 @@ class Frame:
                 yield letter((start + end) / 2, y, shortened(title, end - start + 12))
 
     def _vertical(self, up: Scale, left: float) -> Iterator[Markup]:
-        slot = min(
-            (abs(up.at(a) - up.at(b)) for (a, _), (b, _) in pairwise(self.y_ticks)), default=self.height
-        )
+        gaps = (abs(up.at(a) - up.at(b)) for (a, _), (b, _) in pairwise(self.y_ticks))
+        slot = min(gaps, default=self.height)
         ticks = [(up.at(value), label) for value, label in _thinned(self.y_ticks, self.y, slot)]
         yield tag("path", d=f"M0 0V{self.height:g}" + "".join(f"M0 {y:.1f}h-4" for y, _ in ticks), stroke=INK)
         labels = (letter(-7, y + 3.8, shortened(label, _LONGEST_LABEL, _SMALL), "end") for y, label in ticks)

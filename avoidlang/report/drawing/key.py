@@ -28,9 +28,8 @@ class ColourBar:
     def __call__(self, value: float | None) -> str:
         if value is None or not np.isfinite(value):
             return "#ffffff"
-        return blend(
-            self.colours, (value - self.low) / (self.high - self.low) if self.high > self.low else 0.5
-        )
+        share = (value - self.low) / (self.high - self.low) if self.high > self.low else 0.5
+        return blend(self.colours, share)
 
 
 def draw_key(
@@ -51,11 +50,8 @@ def draw_key(
         if x > left and x + width > right + 12:
             x, y = left, y + _ROW
         stroke = {"stroke": style.colour, "stroke_width": 1.5, "stroke_dasharray": style.dash or None}
-        line = (
-            tag("path", d=f"M{x:.1f} {y:g}h{_SAMPLE:g}", **stroke)
-            if style.shape in (*SHAPES, "") and full not in unjoined
-            else None
-        )
+        joined = style.shape in (*SHAPES, "") and full not in unjoined
+        line = tag("path", d=f"M{x:.1f} {y:g}h{_SAMPLE:g}", **stroke) if joined else None
         middle = x + (_SAMPLE / 2 if line else _SAMPLE - 6)
         symbol = symbols(floats(middle), floats(y), style, 3.0)
         parts.append(tag("g", line, symbol, letter(x + _SAMPLE + 5, y + 4, label, "start"), data_series=full))

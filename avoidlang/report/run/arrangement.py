@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from avoidlang.protocol.model import Factor, Protocol
+from avoidlang.protocol.model import Protocol
+from avoidlang.protocol.reserved import MODEL
 from avoidlang.report.drawing.figure import WIDTH, Figure, Panel
 from avoidlang.report.drawing.style import Style, series_style
 from avoidlang.report.wording import capitalised, heading, words
@@ -31,15 +32,13 @@ class Member:
     style: Style
 
 
-def dimension_of(factor: Factor) -> Dimension:
-    ordered = all(label[:1] in "0123456789.-" for label in factor.labels)
-    return Dimension(
-        factor.name, tuple(map(words, factor.labels)), ordered, apart=factor.name == "learner.model"
-    )
-
-
 def dimensions_of(protocol: Protocol) -> list[Dimension]:
-    return [dimension_of(factor) for factor in protocol.factors]
+    dimensions = []
+    for factor in protocol.factors:
+        labels = tuple(map(words, factor.labels))
+        ordered = all(label[:1] in "0123456789.-" for label in factor.labels)
+        dimensions.append(Dimension(factor.name, labels, ordered, apart=factor.name == MODEL))
+    return dimensions
 
 
 def levels_of(protocol: Protocol, group: int) -> Levels:
@@ -52,7 +51,7 @@ def labels_of(dimensions: Sequence[Dimension], levels: Levels) -> list[str]:
 
 def subject_name(protocol: Protocol, subject: int) -> str:
     labels = labels_of(dimensions_of(protocol), levels_of(protocol, (subject - 1) // protocol.subjects))
-    return f"Subject {subject}" + f" ({', '.join(labels)})" * bool(labels)
+    return f"Subject {subject} ({', '.join(labels)})" if labels else f"Subject {subject}"
 
 
 def _stated(dimension: Dimension, level: int) -> str:

@@ -62,7 +62,7 @@ def _lead(protocol: Protocol) -> list[Block]:
     size = counted(protocol.subjects, "simulated subject")
     if protocol.groups > 1:
         size = f"{protocol.groups:,} groups of {size}"
-    learners = f"Learner{'s' * (len(protocol.models) > 1)}: {', '.join(protocol.models)}"
+    learners = f"{'Learners' if len(protocol.models) > 1 else 'Learner'}: {', '.join(protocol.models)}"
     source = [tag("p", f"Source: {protocol.source}", class_="note")] if protocol.source else []
     return [*filter(None, [protocol.description]), f"{size}. {learners}. Seed {protocol.seed}.", *source]
 

@@ -51,11 +51,8 @@ class Course:
 
     def repeats(self, other: "Course") -> str:
         """How it follows from another, if it does."""
-        if (self.grids, list(self.curves), len(self.means)) != (
-            other.grids,
-            list(other.curves),
-            len(other.means),
-        ):
+        same_points = self.grids == other.grids and len(self.means) == len(other.means)
+        if not same_points or list(self.curves) != list(other.curves):
             return ""
         if np.allclose(self.means, other.means, rtol=0, atol=1e-9):
             return f"the same as {words(other.measure.name)}"
@@ -77,9 +74,8 @@ def course_of(digest: Digest, measure: Measure) -> Course:
         for group in groups[phase]:
             for kind in kinds:
                 if curve := table.curve(measure, group, phase, kind, least):
-                    found.setdefault((group, len(protocol.trials) if kind is None else kind), {})[phase] = (
-                        curve
-                    )
+                    place = len(protocol.trials) if kind is None else kind
+                    found.setdefault((group, place), {})[phase] = curve
     seen = sorted({kind for _, kind in found})
     names = [*(words(machine.name) for machine in protocol.trials), "whole session"]
     return Course(

@@ -37,9 +37,9 @@ def curve_figures(digest: Digest, courses: Sequence[Course], title: str, who: st
         each = max(1, _MOST_PANELS // len(arrangement.panels))
         for shown in (own[first : first + each] for first in range(0, len(own), each)):
             names = ", ".join(words(course.measure.name) for course in shown)
-            named = title if len(shown) > 3 else f"{title}: {names}" if who else heading(names)
+            named = f"{title}: {names}" if who else heading(names)
             sample = sample_note(digest.protocol, [curve for course in shown for curve in course.all])
-            yield _figure(digest, shown, arrangement, named, who or sample)
+            yield _figure(digest, shown, arrangement, title if len(shown) > 3 else named, who or sample)
 
 
 def _figure(
@@ -79,8 +79,8 @@ def _marks(course: Course, members: list[Member], across: PhaseAxis) -> Iterator
         thickness = 1.5 if slot > 2.5 else 1.1
         # Side by side, so that equal means do not hide each other.
         hidden = dotted and any(_coincide(a, b, course) for (_, a), (_, b) in combinations(own, 2))
-        widest = 9 if points == 1 else 3 if points <= 6 or hidden else 0
-        apart = min(0.6 * slot / (len(own) or 1), widest)
+        widest = 3 if points <= 6 or hidden else 0
+        apart = min(0.6 * slot / (len(own) or 1), 9 if points == 1 else widest)
         for number, (member, curve) in enumerate(own):
             x = across.place(phase, curve.points) + apart * (number - (len(own) - 1) / 2)
             line = Line(x, curve.mean, member.style, label=member.label, symbols=dotted, width=thickness)

@@ -92,9 +92,7 @@ class Digest:
                 continue
             self.grids[self.sessions].setdefault(phase, session_grid(outline, len(first_subject(rows))))
             if counts := first_subject(rows[trials[rows] > 0]):
-                self.grids[self.trials][phase] = coarse_grid(
-                    outline, counts, self.protocol.subjects, self.protocol.groups
-                )
+                self.grids[self.trials][phase] = coarse_grid(outline, counts, self.protocol)
                 self.grids[self.records][phase] = fine_grid(outline, counts)
                 self.ends[phase] = ends_of(outline, sum(counts))
 
@@ -121,9 +119,8 @@ class Digest:
         is_early = number <= early[trials.phase]
         rows = np.flatnonzero(is_early | (number >= late[trials.phase]))
         shape = (self.protocol.groups, count, 2)
-        cells = np.ravel_multi_index(
-            (groups[trials.subject[rows]], trials.phase[rows], ~is_early[rows]), shape
-        )
+        places = groups[trials.subject[rows]], trials.phase[rows], ~is_early[rows]
+        cells = np.ravel_multi_index(places, shape)
         order = cells.argsort(kind="stable")
         present, starts = np.unique(cells[order], return_index=True)
         latencies = trials.frame["latency_s"].fill_null(np.inf).to_numpy().reshape(trials.copies, -1)

@@ -80,7 +80,7 @@ def _blocks(digest: Digest, dosing: DoseFactor, where: str, scores: dict[Levels,
     yield arrangement.figure(title, notes, panels, 2, 210, WIDTH if len(panels) > 1 else NARROW)
     headings = [*(heading(d.name) for d in dimensions), "ED50 (mg/kg)", "95% interval", "Slope", "From", "To"]
     rows = [[*labels_of(dimensions, m.levels), *_cells(responses[m].fit, doses)] for m in members]
-    note = _METHOD + " With three doses the slope is held at 1." * (len(doses) == 3)
+    note = f"{_METHOD} With three doses the slope is held at 1." if len(doses) == 3 else _METHOD
     yield Table(headings, rows, f"Hill curves of {words(measure.name)} in {where}", note)
 
 
@@ -110,9 +110,8 @@ def _scores(digest: Digest, dosing: DoseFactor, phase: int) -> dict[Levels, Floa
         }
     else:
         shape = [len(each.levels) for each in protocol.factors]
-        own = np.moveaxis(
-            means_by(subject, values, everyone).reshape(*shape, -1), protocol.factors.index(factor), -1
-        )
+        own = means_by(subject, values, everyone).reshape(*shape, -1)
+        own = np.moveaxis(own, protocol.factors.index(factor), -1)
         found = {levels: own[levels] for levels in np.ndindex(own.shape[:-2])}
     return {levels: scores for levels, scores in found.items() if np.isfinite(scores).any(axis=0).all()}
 
@@ -143,5 +142,6 @@ def _marks(response: Response, member: Member, places: Floats, reach: tuple[floa
 def _cells(fit: HillFit, doses: Floats) -> list[object]:
     if not fit.interval:
         return ["not determined", fit.undetermined, None, None, None]
-    ed50 = number(fit.ed50) + ", extrapolated" * (not doses[doses > 0].min() <= fit.ed50 <= doses.max())
+    tested = doses[doses > 0].min() <= fit.ed50 <= doses.max()
+    ed50 = number(fit.ed50) if tested else f"{number(fit.ed50)}, extrapolated"
     return [ed50, " to ".join(map(number, fit.interval)), round(fit.slope, 2), fit.start, fit.end]

@@ -44,10 +44,9 @@ class Exposure:
         return total
 
     def effect(self, levels: Floats) -> Floats:
+        ed50, max_effect, hill = (self.numbers[name] for name in ("ed50", "max_effect", "hill"))
         with np.errstate(all="ignore"):
-            return np.asarray(
-                effect_of(levels, *(self.numbers[name] for name in ("ed50", "max_effect", "hill")))
-            )
+            return np.asarray(effect_of(levels, ed50, max_effect, hill))
 
 
 @dataclass(frozen=True)
@@ -78,16 +77,14 @@ def drug_figures(digest: Digest, replays: Mapping[int, Sequence[Replay]]) -> Ite
     arrangement = Arrangement(dimensions_of(protocol), first)
     for number, drug in enumerate(protocol.drugs):
         exposures = {levels: exposure_of(own, number) for levels, own in first.items()}
-        dosed = [
-            s.phase for own in first.values() for s in own.sessions if s.where(events.DOSE, number).any()
-        ]
+        sessions = (session for own in first.values() for session in own.sessions)
+        dosed = [session.phase for session in sessions if session.where(events.DOSE, number).any()]
         if not dosed:
             continue
-        view = (
-            _by_session(digest, first, exposures)
-            if drug.lasts_session
-            else _by_time(first, exposures, min(dosed))
-        )
+        if drug.lasts_session:
+            view = _by_session(digest, first, exposures)
+        else:
+            view = _by_time(first, exposures, min(dosed))
         panels = []
         for title, members in arrangement.panels.items():
             levels, effects = list(view.background), list(view.background)
@@ -102,7 +99,8 @@ def drug_figures(digest: Digest, replays: Mapping[int, Sequence[Replay]]) -> Ite
             f"{words(drug_target(path))} by 1 {'−' if sign < 0 else '+'} effect"
             for path, sign in drug.targets.items()
         ]
-        notes = [f"For the first subject{' of each group' * (protocol.groups > 1)}.", *view.notes]
+        each = " of each group" if protocol.groups > 1 else ""
+        notes = [f"For the first subject{each}.", *view.notes]
         if acts:
             notes.append(f"The drug multiplies {', and '.join(acts)}.")
         notes.append(groups_shown(protocol, len(first)))
@@ -170,10 +168,5 @@ def _by_session(
             places.append(across.place(session.phase, session.events["session"][0] - 1.45 + 0.9 * shares))
             elapsed.append(times)
         samples[levels] = np.concatenate(places), np.concatenate(elapsed)
-    return View(
-        across.axis,
-        samples,
-        [],
-        ["Each session is drawn from its start to its end.", *across.notes()],
-        columns,
-    )
+    notes = ["Each session is drawn from its start to its end.", *across.notes()]
+    return View(across.axis, samples, [], notes, columns)

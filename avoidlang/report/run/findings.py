@@ -33,14 +33,13 @@ def claim_blocks(judgements: Sequence[Judgement]) -> list[Block]:
             blocks.append(Table(["Claim", "Mean ± SE", "Verdict"], rows, title))
     if blocks:
         how = "A claim holds or fails by a one-sided test at 5%, with this run's subjects; otherwise it only leans. "
-        blocks.append(
-            tag("p", how, tag("code", "avoidlang test"), " adds subjects until it is clear.", class_="note")
-        )
+        command = tag("code", "avoidlang test")
+        blocks.append(tag("p", how, command, " adds subjects until it is clear.", class_="note"))
     return blocks
 
 
 def _claim_row(judgement: Judgement) -> list[object]:
-    tone = "unsure" if judgement.verdict == "undecided" else "good" if judgement.passed else "bad"
+    tone = {"passed": "good", "failed": "bad", "undecided": "unsure"}[judgement.result]
     tests = (tag("code", one_line(part.text), class_="test") for part in judgement.comparisons)
     sides = (tag("div", str(part), class_="sides") for part in judgement.comparisons)
     return [tag("div", judgement.claim.sentence, *tests), Markup().join(sides), badge(judgement.words, tone)]
@@ -65,9 +64,8 @@ def _anova_table(measure: Measure, anovas: Sequence[Anova]) -> Table:
             notes.append(f"{heading(anova.phase)}: the follow-up tests are in follow_ups.csv.")
         for number, (name, result, significant) in enumerate(lines):
             effect = tag("span", words(name), class_="follow") if name.startswith(" ") else _effect(name)
-            rows.append(
-                [heading(anova.phase) * (number == 0), effect, tag("b", result) if significant else result]
-            )
+            phase = heading(anova.phase) if number == 0 else ""
+            rows.append([phase, effect, tag("b", result) if significant else result])
         notes += [f"{heading(anova.phase)}: {note}" for note in anova.notes]
     what = f"{measure.title} (per session)" if measure.kind in ("count", "rate") else measure.title
     return Table(["Phase", "Effect", "Test"], rows, f"{what}: analysis of variance", " ".join(notes))

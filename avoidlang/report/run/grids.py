@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
+from avoidlang.protocol.model import Protocol
 from avoidlang.report.run.outline import Outline
 
 _LEAST_SESSIONS = 3  # a shorter phase is drawn trial by trial
@@ -43,13 +44,13 @@ def fine_grid(outline: Outline, sessions: Sequence[int]) -> Grid:
     return Grid("trial", size, breaks=tuple(accumulate(sessions[:-1])) if regular else ())
 
 
-def coarse_grid(outline: Outline, sessions: Sequence[int], subjects: int, groups: int) -> Grid:
+def coarse_grid(outline: Outline, sessions: Sequence[int], protocol: Protocol) -> Grid:
     """For what the subject does, which is noisy."""
     # A criterion is met at a trial, and cuts its session short.
     if by_session(outline) or (len(sessions) >= _LEAST_SESSIONS and not outline.phase.until):
         return session_grid(outline, len(sessions))
     fine, trials = fine_grid(outline, sessions), sum(sessions)
-    steady = _STEADY * min(groups, 3) * outline.kinds / subjects
+    steady = _STEADY * min(protocol.groups, 3) * outline.kinds / protocol.subjects
     largest = max(trials // 10, min(5, trials // 5))
     return Grid("trial", _block(trials, max(min(steady, largest), fine.size)), breaks=fine.breaks)
 

@@ -40,7 +40,9 @@ def latency_figures(digest: Digest) -> Iterator[Figure]:
                 when += ", {:,}–{:,}".format(*ends[end])
             panels.append(Panel(marks, across, up, f"{when}\n{title}".strip()))
     if len(panels) <= _MOST_PANELS:
-        columns = len(times) if len(times) <= 4 and len(panels) > 1 else 4 if len(times) > 6 else 3
+        columns = 4 if len(times) > 6 else 3
+        if len(times) <= 4 and len(panels) > 1:
+            columns = len(times)
         notes = ["All subjects' trials together; numbers after a phase's name are trials."]
         notes += [] if few else ["Each curve is the share of trials scored by that time."]
         size = (125, WIDTH) if len(panels) > 1 else (190, NARROW)

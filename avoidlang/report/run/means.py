@@ -73,18 +73,15 @@ def profile_figures(digest: Digest) -> Iterator[Figure]:
         up = vertical_axis(replace(stem, name="count" if stem.kind == "count" else stem.name), "session")
         for title, members in arrangement.panels.items():
             for phase in phases:
-                marks = [
-                    _profile([own.get(phase, {}).get(groups[m.levels]) for own in means], m) for m in members
-                ]
-                panels.append(
-                    Panel(marks, across, up, f"{heading(protocol.phases[phase].name)}\n{title}".strip())
-                )
+                by_group = [own.get(phase, {}) for own in means]
+                marks = [_profile([own.get(groups[m.levels]) for own in by_group], m) for m in members]
+                when = heading(protocol.phases[phase].name)
+                panels.append(Panel(marks, across, up, f"{when}\n{title}".strip()))
         if panels:
             names = ", ".join(words(measure.name) for measure in family)
             width = WIDTH if len(panels) > 1 else NARROW
-            yield arrangement.figure(
-                heading(f"{names} compared"), [sample_note(protocol), _AS_MEANS], panels, 2, 165, width
-            )
+            notes = [sample_note(protocol), _AS_MEANS]
+            yield arrangement.figure(heading(f"{names} compared"), notes, panels, 2, 165, width)
 
 
 def _profile(cells: Sequence[Curve | None], member: Member) -> Mark:

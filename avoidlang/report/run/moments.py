@@ -74,9 +74,8 @@ class Moments:
                 self._merge((group, phase), found.reshape(len(self.measures), 3, widths[phase], self.kinds))
 
     def _merge(self, key: tuple[int, int], found: Floats) -> None:
-        shorter, longer = sorted(
-            (self._sums.get(key, found[:, :, :0]), found), key=lambda sums: sums.shape[2]
-        )
+        earlier = self._sums.get(key, found[:, :, :0])
+        shorter, longer = sorted((earlier, found), key=lambda sums: sums.shape[2])
         self._sums[key] = longer.copy()
         self._sums[key][:, :, : shorter.shape[2]] += shorter
 

@@ -63,7 +63,8 @@ def _width(chosen: list[When]) -> float:
 def _title(protocol: Protocol, when: When) -> str:
     stage = protocol.stages[when[0]]
     level = f", {words(stage.level.label)}" if stage.level else ""
-    return heading(stage.phase.name) + level + f", session {when[1]}" * (not level or when[1] > 1)
+    session = f", session {when[1]}" if not level or when[1] > 1 else ""
+    return heading(stage.phase.name) + level + session
 
 
 def _cumulative_records(
@@ -72,9 +73,8 @@ def _cumulative_records(
     shown = [life[when] for life in lives.values() for when in chosen if when in life]
     size, unit = time_unit(max((session.duration for session in shown), default=1))
     cues = (code for code, name in enumerate(protocol.stimuli) if name not in protocol.valued)
-    cue = next(
-        (c for c in cues if 0 < max((len(s.spells(c)[0]) for s in shown), default=0) <= _MOST_SPELLS), None
-    )
+    spells = {code: max((len(session.spells(code)[0]) for session in shown), default=0) for code in cues}
+    cue = next((code for code, count in spells.items() if 0 < count <= _MOST_SPELLS), None)
     key = {
         words(protocol.responses[code]): Style(GREY if n else INK, DASHES[n], "")
         for n, code in enumerate(responses)
@@ -112,9 +112,8 @@ def _record(
         code = protocol.stimuli.index(name)
         times = np.concatenate([session.times(events.DELIVERY, code), session.spells(code)[0]])
         if len(times):
-            style = key[words(name)] = Style(
-                PALETTE[(place + 1) % len(PALETTE)], shape=("pip", "tick")[place % 2]
-            )
+            colour = PALETTE[(place + 1) % len(PALETTE)]
+            style = key[words(name)] = Style(colour, shape="tick" if place % 2 else "pip")
             yield Dots(times / size, np.searchsorted(first, times, side="right"), style, label=words(name))
     for code in responses:
         name = words(protocol.responses[code])
@@ -153,13 +152,13 @@ def _rates(
                         x = (edges[1:] - width / 2) / size
                         marks.append(Line(x, mean, member.style, mean - error, mean + error, member.label))
                 panels.append(Panel(marks, across, up, f"{_title(protocol, when)}\n{title}".strip()))
-    count, each = max(map(len, lives.values())), " of each group" * (protocol.groups > 1)
+    count = max(map(len, lives.values()))
+    each = " of each group" if protocol.groups > 1 else ""
     who = f"Mean ± SEM of {'all' if count == protocol.subjects else 'the first'} {count} subjects{each}"
     notes = [f"{who if count > 1 else f'The first subject{each}'}, in bins of {number(width / size)} {unit}."]
     notes.append(groups_shown(protocol, len(lives)))
-    return arrangement.figure(
-        "Response rate within sessions", notes, panels, len(chosen), 150, _width(chosen)
-    )
+    title = "Response rate within sessions"
+    return arrangement.figure(title, notes, panels, len(chosen), 150, _width(chosen))
 
 
 def _binned_rate(sessions: Sequence[Session], code: int, edges: Floats) -> tuple[Floats, Floats]:

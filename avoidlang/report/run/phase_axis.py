@@ -76,14 +76,14 @@ class PhaseAxis:
         if _DRUGGED in fills:
             yield "Amber marks where a drug is given."
         if _REINFORCED in fills:
-            omitted = dict.fromkeys(
-                words(name) for phase in self.points for name in self.outlines[phase].omitted
-            )
-            yield f"Grey marks {'other ' * (_DRUGGED in fills)}phases that do not omit {' or '.join(omitted)}."
+            omitted = dict.fromkeys(words(name) for p in self.points for name in self.outlines[p].omitted)
+            phases = "other phases" if _DRUGGED in fills else "phases"
+            yield f"Grey marks {phases} that do not omit {' or '.join(omitted)}."
 
     def _stretch(self, phase: int) -> Stretch:
         outline, contrast = self.outlines[phase], any(self.outlines[p].omitted for p in self.points)
-        fill = _DRUGGED if outline.drugs else _REINFORCED if contrast and not outline.omitted else ""
+        undrugged = _REINFORCED if contrast and not outline.omitted else ""
+        fill = _DRUGGED if outline.drugs else undrugged
         title, unit = heading(outline.phase.name), heading(self.grids[phase].unit)
         return Stretch(*self.edges[phase], title, _note(outline), unit, fill)
 
@@ -98,9 +98,8 @@ class PhaseAxis:
 
     def _least(self, phase: int) -> float:
         outline, labels = self.outlines[phase], self.grids[phase].labels
-        longest = max(
-            width_of(word, 11) for word in f"{heading(outline.phase.name)} {_note(outline)}".split()
-        )
+        title = f"{heading(outline.phase.name)} {_note(outline)}"
+        longest = max(width_of(word, 11) for word in title.split())
         labelled = len(labels) * (max(map(width_of, labels), default=0) + 2)
         return max(_LEAST, longest, labelled, 16 * min(self.points[phase], 5))
 
@@ -128,7 +127,7 @@ def _note(outline: Outline) -> str:
     """What sets a phase apart from the others."""
     notes = [*map(words, outline.drugs), *map(words, outline.settings)]
     for name, everyone in outline.omitted.items():
-        notes.append(f"no {words(name)}" + " for some" * (not everyone))
+        notes.append(f"no {words(name)}" if everyone else f"no {words(name)} for some")
     for name, everyone in outline.prevented.items():
-        notes.append(f"{words(name)} prevented" + " for some" * (not everyone))
+        notes.append(f"{words(name)} prevented" if everyone else f"{words(name)} prevented for some")
     return ", ".join(notes)

@@ -65,9 +65,8 @@ class Replay:
 
     @cached_property
     def sessions(self) -> list[Session]:
-        starts, ends = (
-            np.flatnonzero(self.events["kind"] == k) for k in (events.SESSION, events.SESSION_END)
-        )
+        starts = np.flatnonzero(self.events["kind"] == events.SESSION)
+        ends = np.flatnonzero(self.events["kind"] == events.SESSION_END)
         phases = [self.protocol.phases.index(stage.phase) for stage in self.protocol.stages]
         return [
             Session(phases[stage], stage, self.step, self.events[start : end + 1])

@@ -29,9 +29,8 @@ def latency_dots(digest: Digest) -> Iterator[Figure]:
     chosen = [trials for trials in _first_trials(digest) if trials["latency_s"].count()][: 2 * _MOST_SUBJECTS]
     if not chosen:
         return
-    lengths = dict(
-        pl.concat(chosen).group_by(pl.col("phase").to_physical()).agg(pl.max("phase_trial")).rows()
-    )
+    longest = pl.concat(chosen).group_by(pl.col("phase").to_physical()).agg(pl.max("phase_trial"))
+    lengths = dict(longest.rows())
     columns = columns_for(len(chosen), len(lengths))
     across = PhaseAxis(digest.outlines, _grids(digest), lengths, WIDTH / columns)
     panels = []
@@ -60,11 +59,8 @@ def record_lines(digest: Digest, records: Sequence[Measure]) -> Iterator[Figure]
         for number, trials in enumerate(chosen):
             for own in trials.drop_nulls(measure.name).partition_by(keys):
                 phase, kind = (own[name].to_physical()[0] for name in ("phase", "trial_type"))
-                points, values = (
-                    own["phase_trial"].to_numpy().astype(np.int64) - 1,
-                    own[measure.name].to_numpy(),
-                )
-                curve = Curve(points, values, np.zeros(len(own)), np.ones(len(own)))
+                points = own["phase_trial"].to_numpy().astype(np.int64) - 1
+                curve = Curve(points, own[measure.name].to_numpy(), np.zeros(len(own)), np.ones(len(own)))
                 curves.setdefault((number, kind if types else 0), {})[phase] = curve
         if curves:
             dimensions = (
@@ -82,15 +78,14 @@ def _first_trials(digest: Digest) -> list[pl.DataFrame]:
 
 
 def _grids(digest: Digest) -> dict[int, Grid]:
-    return {
-        p: replace(grid, unit="trial", size=1, labels=()) for p, grid in digest.grids[digest.records].items()
-    }
+    grids = digest.grids[digest.records]
+    return {phase: replace(grid, unit="trial", size=1, labels=()) for phase, grid in grids.items()}
 
 
 def _who(chosen: Sequence[pl.DataFrame]) -> str:
-    who = (
-        "The subjects are the first of their groups."
-        if len(chosen) > 1
-        else f"Subject {chosen[0]['subject'][0]}."
-    )
-    return who + f" Only the first {KEPT_TRIALS:,} trials are shown." * (max(map(len, chosen)) == KEPT_TRIALS)
+    who = "The subjects are the first of their groups."
+    if len(chosen) == 1:
+        who = f"Subject {chosen[0]['subject'][0]}."
+    if max(map(len, chosen)) == KEPT_TRIALS:
+        who += f" Only the first {KEPT_TRIALS:,} trials are shown."
+    return who
