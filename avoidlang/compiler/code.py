@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import assert_never
 
 from avoidlang.compiler import layout
-from avoidlang.compiler.functions import block
+from avoidlang.compiler.functions import block, index
 from avoidlang.protocol import actions as act
 from avoidlang.protocol import expressions as x
 from avoidlang.protocol.expressions import TOLERANCE, Expr
@@ -72,6 +72,15 @@ class Coder:
     def slot(self, what: Expr | Choice | str) -> int:
         return self.slots.setdefault(what, layout.FIRST_SETTING + len(self.slots))
 
+    def _constant(self, what: Expr | Choice) -> str:
+        return f"k[{index(self.slot(what))}]"
+
+    def _variable(self, name: str) -> str:
+        return f"v[{index(self.variables.index(name))}]"
+
+    def _tally(self, name: str) -> str:
+        return f"n[{index(self.tallies.index(name))}]"
+
     def stream(self, site: str) -> int:
         return self.streams.setdefault(site, len(self.streams))
 
@@ -107,7 +116,7 @@ class Coder:
 
     def number(self, expr: Expr) -> str:
         if self.protocol.is_fixed(expr):
-            return f"k[{self.slot(expr)}]"
+            return self._constant(expr)
         match expr:
             case x.Apply(op="+" | "-" | "*" | "/"):
                 return f"({f' {expr.op} '.join(map(self.number, expr.args))})"
@@ -118,7 +127,7 @@ class Coder:
             case x.Apply():
                 return f"(1.0 * {self.truth(expr)})"
             case x.Ref() | x.Variable():
-                return f"v[{self.variables.index(expr.name)}]"
+                return self._variable(expr.name)
             case x.Renewed():
                 return self.number(expr.args[0])
             case x.Clock():
@@ -130,7 +139,7 @@ class Coder:
             case x.Bounded() | x.Steps():
                 return self._checked(expr)
             case x.DrugReading():
-                return f"drug_at(w, int({self.number(expr.args[0])})).{'level' if expr.kind == 'level' else 'effect'}"
+                return f"drug_at(w, int({self.number(expr.args[0])})).{expr.kind}"
             case x.Column():
                 return self._column(expr.name)
             case x.Probe() | x.LastTrials() | x.Lately():
@@ -140,32 +149,42 @@ class Coder:
         assert_never(expr)
 
     def _draw(self, draw: x.Draw) -> str:
-        args, stream = [self.number(arg) for arg in draw.args], self.stream(draw.site)
-        u = f"uniform(words(w.streams), {stream})"
-        if draw.kind in ("chance", "uniform", "exponential", "normal"):
-            return f"draw_{draw.kind}({', '.join(args + [u] * (2 if draw.kind == 'normal' else 1))})"
-        size = x.VI_INTERVALS if draw.kind == "vi" else len(args)
-        if draw.kind != "one_of" and draw.site not in self._lists:
-            self._lists[draw.site] = self.reserve(1 + size)
-        if draw.kind == "one_of":
-            position = f"int({u} * {size})"
-        elif draw.kind == "cycle":
-            position = f"next_in_cycle(n, {self._lists[draw.site]}, {size})"
-        else:
-            position = f"next_card(n, {self._lists[draw.site]}, {size}, {u})"
-        if draw.kind == "vi":
-            return f"({args[0]} * fleshler_hoffman({position}, {size}))"
+        args = [self.number(arg) for arg in draw.args]
+        u = f"uniform(words(w.streams), {index(self.stream(draw.site))})"
+        match draw.kind:
+            case "chance" | "uniform" | "exponential":
+                return f"draw_{draw.kind}({', '.join(args)}, {u})"
+            case "normal":
+                return f"draw_normal({', '.join(args)}, {u}, {u})"
+            case "vi":
+                card = f"next_card({self._list(draw, x.VI_INTERVALS)}, {u})"
+                return f"({args[0]} * fleshler_hoffman({card}, {x.VI_INTERVALS}))"
+            case "one_of":
+                position = f"int({u} * {index(len(args))})"
+            case "cycle":
+                position = f"next_in_cycle({self._list(draw, len(args))})"
+            case "shuffled":
+                position = f"next_card({self._list(draw, len(args))}, {u})"
+            case _:
+                assert_never(draw.kind)
         first = self.slots.get(draw.args[0], -1)
-        if args == [f"k[{first + n}]" for n in range(size)]:
-            return f"k[{first} + {position}]"
+        if all(self.slots.get(arg) == first + n for n, arg in enumerate(draw.args)):
+            return f"k[{index(first)} + {position}]"
         return f"({', '.join(args)},)[{position}]"
 
+    def _list(self, draw: x.Draw, size: int) -> str:
+        """The arguments that say where a draw keeps its place in its list."""
+        if draw.site not in self._lists:
+            self._lists[draw.site] = self.reserve(1 + size)
+        return f"n, {index(self._lists[draw.site])}, {index(size)}"
+
     def _checked(self, expr: x.Bounded | x.Steps) -> str:
+        check = index(len(self.checks))
         self.checks.append(expr)
-        value, check = self.number(expr.args[0]), len(self.checks) - 1
+        value = self.number(expr.args[0])
         if isinstance(expr, x.Steps):
             drawn = any(isinstance(part, x.Draw) for part in self.protocol.reach(expr))
-            return f"in_steps(w, {value}, {1 if drawn else expr.least}, {check})"
+            return f"in_steps(w, {value}, {index(1 if drawn else expr.least)}, {check})"
         low, high = (float(max(-1e308, min(edge, 1e308))) for edge in (expr.range.low, expr.range.high))
         return f"in_range(w, {value}, {low}, {high}, {int(expr.range.whole)}, {check})"
 
@@ -173,12 +192,12 @@ class Coder:
         """A column of the trial that has just ended."""
         protocol = self.protocol
         if name in protocol.outcomes:
-            return f"(1.0 * (w.outcome == {protocol.outcomes.index(name)}))"
+            return f"(1.0 * (w.outcome == {index(protocol.outcomes.index(name))}))"
         if name in protocol.records:
-            return f"floats(w.sheet)[{list(protocol.records).index(name)}]"
+            return f"floats(w.sheet)[{index(list(protocol.records).index(name))}]"
         if name == "latency":
             return "(w.latency * w.step if w.outcome >= 0 else nan)"
-        return _CLOCKS["trial_time"] if name == "duration" else f"float(n[{self.tallies.index(name)}])"
+        return _CLOCKS["trial_time"] if name == "duration" else f"float({self._tally(name)})"
 
     def _watched(self, expr: x.Probe | x.LastTrials | x.Lately) -> str:
         """Something that the engine keeps up to date for the code to read."""
@@ -187,14 +206,14 @@ class Coder:
             case x.Probe():
                 asked = zip(("response", "stimulus", "age"), map(self.slot, expr.args), strict=True)
                 self.probes.append({"kind": _PROBES[expr.kind], **dict(asked), "late": self._late})
-                return f"probe_at(w, {len(self.probes) - 1}).value"
+                return f"probe_at(w, {index(len(self.probes) - 1)}).value"
             case x.LastTrials():
                 code = self.piece([f"return {self.number(expr.args[0])}"])
                 self.windows.append({"code": code, "size": self.slot(expr.args[1])})
-                return f"window_at(w, {len(self.windows) - 1}).mean"
+                return f"window_at(w, {index(len(self.windows) - 1)}).mean"
             case x.Lately():
                 self.recents.append({"tally": self.tallies.index(expr.name), "size": self.slot(expr.args[0])})
-                return f"float(lately_at(w, {len(self.recents) - 1}).total)"
+                return f"float(lately_at(w, {index(len(self.recents) - 1)}).total)"
         assert_never(expr)
 
     # ---- Actions
@@ -216,7 +235,7 @@ class Coder:
     def _action(self, action: act.Action, states: dict[str, int], between_steps: bool) -> list[str]:
         match action:
             case act.GoTo():
-                return [f"return {float(states[action.target])}"]
+                return [f"return float({index(states[action.target])})"]
             case act.End():
                 return [f"return {float(layout.END)}"]
             case act.Deliver():
@@ -232,16 +251,16 @@ class Coder:
                 latency = (
                     f"int({self.number(action.latency)})" if action.latency else "w.now - w.latency_start"
                 )
-                return block("w.outcome < 0", [f"w.outcome = {outcome}", f"w.latency = {latency}"])
+                return block("w.outcome < 0", [f"w.outcome = {index(outcome)}", f"w.latency = {latency}"])
             case act.Count():
-                return [f"n[{self.tallies.index(action.name)}] += 1"]
+                return [f"{self._tally(action.name)} += 1"]
             case act.Set():
-                return [f"v[{self.variables.index(action.variable)}] = {self.number(action.value)}"]
+                return [f"{self._variable(action.variable)} = {self.number(action.value)}"]
             case act.Add():
-                return [f"v[{self.variables.index(action.variable)}] += {self.number(action.value)}"]
+                return [f"{self._variable(action.variable)} += {self.number(action.value)}"]
             case act.Give():
                 drug = [drug.name for drug in self.protocol.drugs].index(action.drug)
-                return [f"drug_at(w, {drug}).dose += {self.number(action.dose)}", "w.dosing = 1"]
+                return [f"drug_at(w, {index(drug)}).dose += {self.number(action.dose)}", "w.dosing = 1"]
             case act.StartLatency():
                 return ["w.latency_start = w.now"]
             case act.Record():
@@ -249,7 +268,7 @@ class Coder:
         assert_never(action)
 
     def _record(self, action: act.Record, between_steps: bool) -> list[str]:
-        column = list(self.protocol.records).index(action.name)
+        column = index(list(self.protocol.records).index(action.name))
         if not (between_steps and any(isinstance(part, x.Probe) for part in action.value.walk())):
             return [f"floats(w.sheet)[{column}] = {self.number(action.value)}"]
         # The learner has yet to learn from the last step and to see the next, so this waits until it has.
@@ -259,7 +278,8 @@ class Coder:
             f"n[{row}] != 0", [f"floats(n[{row}])[{column}] = {self.number(action.value)}", f"n[{row}] = 0"]
         )
         self._late = 0
-        return [f"n[{row}], n[{row + 1}], n[{row + 2}] = w.sheet, w.context, w.forbidden", "w.pending = 1"]
+        saved = ", ".join(f"n[{index(row + n)}]" for n in range(3))
+        return [f"{saved} = w.sheet, w.context, w.forbidden", "w.pending = 1"]
 
     # ---- What is renewed, and the scripted subject
 
@@ -270,8 +290,8 @@ class Coder:
             for number, expr in enumerate(self.protocol.definitions[name]):
                 if not isinstance(expr, x.Renewed) or expr.each == period:
                     self.always.append(expr)
-                    assignment = f"v[{self.variables.index(name)}] = {self.number(expr)}"
-                    lines += block(f"k[{self.slot(Choice(name))}] == {number}", [assignment])
+                    assignment = f"{self._variable(name)} = {self.number(expr)}"
+                    lines += block(f"{self._constant(Choice(name))} == {number}", [assignment])
         for number, variable in enumerate(self.protocol.variables):
             if variable.each == period or (period == "subject" and self.protocol.is_fixed(variable.start)):
                 self.always.append(variable.start)
@@ -284,8 +304,6 @@ class Coder:
             response = self.protocol.responses.index(name)
             for number, expr in enumerate(self.protocol.definitions[RESPOND + name]):
                 self.always.append(expr)
-                test = (
-                    f"k[{self.slot(Choice(RESPOND + name))}] == {number} and (w.available >> {response}) & 1"
-                )
+                test = f"{self._constant(Choice(RESPOND + name))} == {number} and (w.available >> {response}) & 1"
                 lines += block(f"{test} and {self.truth(expr)}", [f"return {float(response)}"])
         return self.piece(lines and [*lines, f"return {float(len(self.protocol.responses))}"])

@@ -4,12 +4,11 @@ Pieces that differ only in their indices share one text, and read those indices 
 goes by how many kinds of rule a protocol has, not by how many states.
 """
 
-import re
 from dataclasses import dataclass
+from string import Formatter
 
 # numba's time grows faster than a function's length, so long code is split.
 _LINES_PER_FUNCTION = 100
-_WHOLE_NUMBER = re.compile(r"(?<![\w.])(?<!\de[-+])(\d{1,15})(?=(?:\.0)?(?![\w.]))")
 
 
 @dataclass(frozen=True)
@@ -21,33 +20,38 @@ class Call:
     indices: tuple[int, ...]
 
 
+def index(number: int) -> str:
+    """An index, for a line of code. It is a field of the piece's template, where any other number is fixed text."""
+    return f"{{{number}}}"
+
+
 def block(test: str, body: list[str]) -> list[str]:
     return [f"if {test}:", *(f"    {line}" for line in body)]
 
 
+def _template(lines: list[str]) -> tuple[str, list[int]]:
+    """A piece's text with `{}` for each index, and those indices."""
+    if not lines[-1].startswith("return"):
+        lines = [*lines, "return 0.0"]
+    parts = list(Formatter().parse("\n".join(lines)))
+    template = "".join(text + ("{}" if field else "") for text, field, _, _ in parts)
+    return template, [int(field) for _, field, _, _ in parts if field]
+
+
 def gather(pieces: list[list[str]]) -> tuple[list[str], list[Call]]:
     """The body of each function, and a call for each piece."""
-    forms: dict[tuple[str, ...], dict[int, list[str]]] = {}
-    for number, lines in enumerate(pieces):
-        done = [] if lines[-1].startswith("return") else ["return 0.0"]
-        parts = _WHOLE_NUMBER.split("\n".join(lines + done))
-        forms.setdefault(tuple(parts[::2]), {})[number] = parts[1::2]
+    forms: dict[str, dict[int, list[int]]] = {}
+    for number, (template, indices) in enumerate(map(_template, pieces)):
+        forms.setdefault(template, {})[number] = indices
     bodies: list[list[str]] = []
     calls = {}
-    for form, (between, own) in enumerate(forms.items()):
+    for form, (template, own) in enumerate(forms.items()):
         columns = list(zip(*own.values(), strict=True))
         varying = [place for place, column in enumerate(columns) if len(set(column)) > 1]
-        text = between[0]
-        for place, after in enumerate(between[1:]):
-            if place not in varying:
-                text += columns[place][0] + after
-            elif after.startswith(".0"):
-                text += f"float(a[{varying.index(place)}]){after[2:]}"
-            else:
-                text += f"a[{varying.index(place)}]{after}"
+        fields = [f"a[{varying.index(n)}]" if n in varying else column[0] for n, column in enumerate(columns)]
         if not bodies or len(bodies[-1]) >= _LINES_PER_FUNCTION:
             bodies.append([])
-        bodies[-1] += block(f"form == {form}", text.split("\n"))
+        bodies[-1] += block(f"form == {form}", template.format(*fields).split("\n"))
         for number, indices in own.items():
-            calls[number] = Call(len(bodies) - 1, form, tuple(int(indices[place]) for place in varying))
+            calls[number] = Call(len(bodies) - 1, form, tuple(indices[place] for place in varying))
     return ["\n".join([*body, "return 0.0"]) for body in bodies], [calls[n] for n in range(len(pieces))]

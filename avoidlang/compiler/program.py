@@ -143,7 +143,7 @@ class _Compiler:
                 first_rule=first_rule,
                 end_rule=len(rules),
                 moments=sum({_moment(rule) for rule in state.rules}),
-                restless=polls or any(map(_drifts, conditions)),
+                restless=polls or any(_drifts(part) for own in conditions for part in own.walk()),
                 shared=any(rule.trigger.clock != "state" for rule in state.rules),
             )
         return first
@@ -287,14 +287,20 @@ def _moment(rule: model.Rule) -> int:
     return 1 << _trigger_code(rule.trigger) if rule.trigger.clock == "state" else layout.SHARED
 
 
-def _drifts(condition: Expr) -> bool:
-    """Whether it can change on a step in which no rule fires."""
-    return any(
-        isinstance(part, x.DrugReading | x.Lately)
-        or (isinstance(part, x.Draw) and not part.once)
-        or (isinstance(part, x.Clock) and part.name.endswith("_time"))
-        for part in condition.walk()
-    )
+def _drifts(part: Expr) -> bool:
+    """Whether it can change by itself, on a step in which no rule fires."""
+    match part:
+        case x.DrugReading() | x.Lately():
+            return True
+        case x.Draw():
+            return not part.once
+        case x.Clock():
+            return part.name.endswith("_time")
+        case x.Literal() | x.Ref() | x.Apply() | x.Bounded() | x.Steps() | x.Renewed() | x.Variable():
+            return False
+        case x.Present() | x.Probe() | x.LastTrials() | x.Column() | x.Mean():
+            return False
+    assert_never(part)
 
 
 def _table(rows: list[Row], kind: type[layout.Record]) -> Table:

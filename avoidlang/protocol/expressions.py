@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
+import typing
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import cast
 
 from avoidlang.protocol.types import Type
 from avoidlang.syntax.source import Span
@@ -13,6 +13,8 @@ from avoidlang.syntax.source import Span
 # Comparisons allow this much for rounding, so that three steps of 0.1 s are 0.3 s.
 TOLERANCE = 1e-9
 VI_INTERVALS = 12
+
+DrawKind = typing.Literal["chance", "uniform", "normal", "exponential", "vi", "one_of", "shuffled", "cycle"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +24,7 @@ class BaseExpr:
     args: tuple[Expr, ...]
 
     def walk(self) -> Iterator[Expr]:
-        yield cast("Expr", self)
+        yield typing.cast("Expr", self)
         for arg in self.args:
             yield from arg.walk()
 
@@ -51,7 +53,7 @@ class Apply(BaseExpr):
 class Draw(BaseExpr):
     """A place that draws. `site` keys its random stream; `once` means once per subject."""
 
-    kind: str
+    kind: DrawKind
     site: str
     once: bool
     stated: bool = False  # the author wrote `each subject`
@@ -125,7 +127,7 @@ class Probe(BaseExpr):
 class DrugReading(BaseExpr):
     """The `level` or `effect` of the drug in its argument."""
 
-    kind: str
+    kind: typing.Literal["level", "effect"]
 
 
 @dataclass(frozen=True, eq=False)

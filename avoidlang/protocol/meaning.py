@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import reduce
+from typing import get_args
 
 from avoidlang.protocol import expressions as x
 from avoidlang.protocol import limits
@@ -27,7 +28,7 @@ from avoidlang.syntax.source import Span
 _COMPARISONS = {"=": "==", "≤": "<=", "≥": ">=", "≠": "!="}
 _THINGS = (t.STIMULUS, t.CONTEXT, t.RESPONSE, t.TRIAL, t.SCHEDULE, t.DRUG)
 _LISTS = ("one_of", "shuffled", "cycle")
-_DRAWS = ("chance", "uniform", "normal", "exponential", "vi", *_LISTS)
+_DRAWS: dict[str, x.DrawKind] = {kind: kind for kind in get_args(x.DrawKind)}
 _ARGUMENTS = {
     "min": "min(a, b)",
     "max": "max(a, b)",
@@ -279,14 +280,15 @@ class Reader:
             return x.Apply(args[0].type, span, args, name) if len(args) > 1 else args[0]
         if name in ("level", "effect"):
             self._need("running", phrase, "It changes as the session runs. Use it in a rule.")
-            return x.DrugReading(
-                t.DOSE if name == "level" else t.NUMBER, span, (self.read(given[0], t.DRUG),), name
-            )
+            drug = (self.read(given[0], t.DRUG),)
+            if name == "level":
+                return x.DrugReading(t.DOSE, span, drug, "level")
+            return x.DrugReading(t.NUMBER, span, drug, "effect")
         if name in ("mean", "count"):
             return self._recent(phrase, name, *given)
-        return self._draw(phrase, name, given, want)
+        return self._draw(phrase, _DRAWS[name], given, want)
 
-    def _draw(self, phrase: Phrase, name: str, given: list[Phrase], want: Type | None) -> Expr:
+    def _draw(self, phrase: Phrase, name: x.DrawKind, given: list[Phrase], want: Type | None) -> Expr:
         once = "once" in self.allows
         if once and name in ("vi", "shuffled", "cycle"):
             remedy = "Write it in the rule that uses it, add `each trial`, or use `one_of` or `uniform`."

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import Any
+from typing import Any, assert_never
 
 from avoidlang.protocol import limits, uses
 from avoidlang.protocol.expressions import Draw, Expr, Ref, Steps
@@ -37,11 +37,16 @@ def extreme(high: bool) -> Drawer:
     """Draws at one end of their range. Where it has no end, as far out as one subject in 740 is."""
 
     def draw(expr: Draw, args: Sequence[Any]) -> Any:
-        if expr.kind == "normal":
-            return args[0] + (3 if high else -3) * args[1]
-        if expr.kind == "exponential":
-            return args[0] * (6.6 if high else 0.00135)
-        return float(high) if expr.kind == "chance" else max(args) if high else min(args)
+        match expr.kind:
+            case "normal":
+                return args[0] + (3 if high else -3) * args[1]
+            case "exponential":
+                return args[0] * (6.6 if high else 0.00135)
+            case "chance":
+                return float(high)
+            case "uniform" | "vi" | "one_of" | "shuffled" | "cycle":
+                return max(args) if high else min(args)
+        assert_never(expr.kind)
 
     return draw
 

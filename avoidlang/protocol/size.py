@@ -79,9 +79,12 @@ def _excess(size: Size, steps: int, rows: int) -> str | None:
 
 
 def typical_draw(draw: Draw, args: Sequence[Any]) -> Any:
-    if draw.kind in ("normal", "exponential", "vi", "chance") or draw.type.kind != "number":
-        return args[0]
-    return sum(args) / len(args)
+    match draw.kind:
+        case "normal" | "exponential" | "vi" | "chance":
+            return args[0]
+        case "uniform" | "one_of" | "shuffled" | "cycle":
+            return sum(args) / len(args) if draw.type.kind == "number" else args[0]
+    assert_never(draw.kind)
 
 
 def stage_size(scope: Scope) -> Size:

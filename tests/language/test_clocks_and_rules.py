@@ -1,6 +1,9 @@
 """When rules fire and what they read. Steps are numbered from 0; step n runs from n s to n + 1 s."""
 
+import pytest
 from language.running import row, run
+
+from avoidlang.syntax.diagnostics import InputError
 
 
 def test_a_state_entered_during_a_step_has_clock_0_through_the_next():
@@ -369,6 +372,24 @@ def test_a_recent_count_takes_in_a_delivery_at_once_and_keeps_it_for_its_window(
     """)
     assert row(result.trials)["shocks"] == 2
     assert result.showing("tone") == [2, 3, 4]
+
+
+def test_the_number_of_deliveries_takes_in_the_rules_earlier_actions():
+    result = run("""
+        trials:
+          probe:
+            only:
+              after 2 s: deliver shock 2 times, deliver food (count(shock, last 3 s)) times, end
+    """)
+    assert row(result.trials)["food"] == 2
+
+
+def test_a_value_out_of_range_is_not_blamed_on_a_sound_one_inside_it():
+    with pytest.raises(InputError, match="this chance came out as 2,"):
+        run("""
+            variables: {spread: 0}
+            trials: {probe: {only: {after 1 s: "deliver food if chance(normal(2, spread)), end"}}}
+        """)
 
 
 def test_a_stimulus_can_be_delivered_several_times_at_once():

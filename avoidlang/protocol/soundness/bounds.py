@@ -85,12 +85,19 @@ def _rounded(value: Interval) -> Interval:
     return Interval(*((end + 0.5 + TOLERANCE) // 1 if math.isfinite(end) else end for end in value))
 
 
-def _draw(kind: str, args: list[Interval]) -> Interval:
-    if kind == "chance":
-        return Interval(args[0].low >= 1, args[0].high > 0)
-    if kind in ("exponential", "vi"):
-        return Interval(0, args[0].high * _LONGEST_VI if kind == "vi" else math.inf)
-    return ANYTHING if kind == "normal" else Interval(min(a.low for a in args), max(a.high for a in args))
+def _draw(kind: x.DrawKind, args: list[Interval]) -> Interval:
+    match kind:
+        case "chance":
+            return Interval(args[0].low >= 1, args[0].high > 0)
+        case "exponential":
+            return NOT_NEGATIVE
+        case "vi":
+            return Interval(0, args[0].high * _LONGEST_VI)
+        case "normal":
+            return ANYTHING
+        case "uniform" | "one_of" | "shuffled" | "cycle":
+            return Interval(min(arg.low for arg in args), max(arg.high for arg in args))
+    assert_never(kind)
 
 
 def _apply(op: str, args: list[Interval]) -> Interval:

@@ -11,13 +11,13 @@ from typing import Any
 from avoidlang.engine.fitting.alignment.aligner import SLACK
 from avoidlang.protocol import model
 from avoidlang.protocol.actions import Action
-from avoidlang.protocol.expressions import Apply, Clock, Draw, Expr, Literal, Ref
+from avoidlang.protocol.expressions import Apply, Clock, Draw, DrawKind, Expr, Literal, Ref
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.triggers import Timer, Trigger
 from avoidlang.protocol.types import NUMBER
 
 # A rig's list of intervals is seldom ours, and a list is not held to being used up before it repeats.
-_UNLISTED = {"vi": "exponential", "shuffled": "one_of"}
+_UNLISTED: dict[DrawKind, DrawKind] = {"vi": "exponential", "shuffled": "one_of"}
 _TIMERS = {model.Entry: ("opens", "closes"), model.Wait: ("steps",), model.Block: ("steps",)}
 _PARTS = ("bindings", "variables", "trials", "schedules", "phases", "factors", "counterbalances")
 _NEVER = 1e-300  # a chance that comes true only when the search says so

@@ -1,0 +1,111 @@
+"""Each rule of the grammar has a reader, and each action has all that docs/adding-an-action.md asks for."""
+
+from typing import get_args
+
+import pytest
+from lark import Lark
+
+from avoidlang.compiler.program import compile_protocol
+from avoidlang.protocol.actions import Action, Effect, action_class
+from avoidlang.protocol.loading import load_text
+from avoidlang.protocol.triggers import Trigger
+from avoidlang.protocol.wording import written
+from avoidlang.shipped import GRAMMAR
+from avoidlang.syntax import sentences
+from avoidlang.syntax.diagnostics import InputError
+from avoidlang.syntax.hints import EXAMPLES
+from avoidlang.syntax.slips import ACTIONS
+
+RULES = Lark((GRAMMAR / "sentences.lark").read_text("utf-8"), parser="lalr", start=list(EXAMPLES)).rules
+ACTION_RULES = sorted({str(rule.alias) for rule in RULES if rule.origin.name == "action"})
+
+# Each action's example in the grammar may use these names.
+PROTOCOL = """
+avoidlang: 1
+stimuli: {tone: , light: , shock: {value: -4}}
+contexts: [box, home]
+responses: [press]
+parameters: {a: 1, b: 1, c: 1}
+variables: {safe: false, points: 0}
+drugs: {pimozide: {blocks: dopamine, ed50: 1 mg/kg, half_life: 1 h}}
+trials:
+  probe:
+    first:
+      after 1 s: ACTION
+      on press: go to rest
+      after 20 s if points < 9: end
+    rest:
+      show: tone from 1 s to 2 s
+      enter: deliver shock 2 times
+      every 1 s: add -1 + 2 to points
+      when points > 3 and not safe or (2 per min) > (1 per s): end
+      after 5 s if count(press, last 2 s) > 0: count late
+      after 9 s: end
+  plain: {only: {after 1 s: "count plains, end"}}
+phases:
+  first:
+    for each: a in 1, 2, in a latin square
+    run:
+      - ITEM
+      - 1 trial of probe and 1 trial of plain, shuffled
+      - 1 trial of probe and 1 trial of plain, in turn
+      - skip 1 h
+      - wait 1 s
+    until: mean(plains, last 2 trials) > 5
+    yoke: follower to master, only shock
+design: {factors: {role: {master: , follower: }}}
+expect: {It is counted: "plains[first] >= 0"}
+"""
+
+
+def load(action="count crossings", item="wait 1 s"):
+    return load_text(PROTOCOL.replace("ACTION", action).replace("ITEM", item))
+
+
+def example(rule):
+    return ACTIONS[rule.replace("_", " ")]
+
+
+def test_every_other_rule_of_the_grammar_is_read(monkeypatch):
+    parsed, phrase = set(), sentences._phrase
+
+    def noting(*args):
+        found = phrase(*args)
+        parsed.add(found.kind)
+        return found
+
+    monkeypatch.setattr(sentences, "_phrase", noting)
+    sentences.parse.cache_clear()
+    protocol = load()
+    kinds = {str(rule.alias or rule.origin.name) for rule in RULES if rule.alias or not rule.options.expand1}
+    missing = {kind for kind in kinds if not kind.startswith("_")} - parsed - set(ACTION_RULES)
+    assert not missing, "use each of these in PROTOCOL"
+    triggers = {type(rule.trigger) for state in protocol.trials[0].states for rule in state.rules}
+    assert triggers == set(get_args(Trigger))
+
+
+def test_the_grammar_and_the_model_have_the_same_actions():
+    assert set(map(action_class, ACTION_RULES)) == set(get_args(Action))
+
+
+@pytest.mark.parametrize("rule", ACTION_RULES)
+def test_an_action_is_read_worded_and_compiled(rule):
+    protocol = load(action=example(rule) + " if points < 9")
+    action = protocol.trials[0].actions[0]
+    assert type(action) is action_class(rule)
+    assert action.fill(action.spelling, written) == example(rule)
+    assert action.fill(action.english, written, "trial")
+    assert not action.column or action.fills in protocol.outcomes + protocol.counters + tuple(
+        protocol.records
+    )
+    for body in compile_protocol(protocol).functions:
+        assert "return" in body and "{" not in body
+
+
+@pytest.mark.parametrize("rule", ACTION_RULES)
+def test_an_action_is_a_run_item_unless_it_needs_a_state(rule):
+    if Effect.NEEDS_STATE in action_class(rule).effects:
+        with pytest.raises(InputError, match="only makes sense in a state"):
+            load(item=example(rule))
+    else:
+        assert type(load(item=example(rule)).phases[0].run[0].what) is action_class(rule)
