@@ -37,11 +37,11 @@ def make_follow_up(learner: Learner) -> Callable[..., None]:
     return follow_up
 
 
-def make_loop(learner: Learner) -> Callable[..., Any]:
-    choose, learn, probe, follow_up = learner.choose, learner.learn, learner.probe, make_follow_up(learner)
+def make_probing(learner: Learner) -> Callable[..., None]:
+    probe = learner.probe
 
     @inline
-    def read_insides(w: World, senses: Senses, s: Native, mind: Native, late: bool) -> None:
+    def read_probes(w: World, senses: Senses, s: Native, mind: Native, late: bool) -> None:
         k, place, available = floats(w.numbers), senses.place, senses.available
         for number in range(w.n_probes):
             wanted = probe_at(w, number)
@@ -58,41 +58,73 @@ def make_loop(learner: Learner) -> Callable[..., Any]:
             wanted.value = probe(mind, s, senses, wanted.kind, response, cue, age)
             senses.place, senses.available = place, available
 
+    return read_probes
+
+
+@inline
+def _unconstrained(w: World, senses: Senses, s: Native, mind: Native, f: Native, passed: int) -> int:
+    return w.allowed
+
+
+def make_steps(learner: Learner, constrain: Callable[..., int] = _unconstrained) -> Callable[..., bool]:
+    """A fit gives `constrain`, which returns the responses allowed in each step, or 0 to give up.
+
+    A fit is also held before each trial, in the middle of a step, which the next call then finishes.
+    """
+    choose, learn, read_probes = learner.choose, learner.learn, make_probing(learner)
+    is_fit = constrain is not _unconstrained
+
     @inline
-    def take_steps(w: World, senses: Senses, s: Native, mind: Native) -> None:
-        """The quiet steps, and the one after them in which something happens."""
+    def take_steps(w: World, senses: Senses, s: Native, mind: Native, f: Native) -> bool:
+        """The quiet steps, and the one after them in which something happens. False if `constrain` gave up."""
         left, listening, allowed, tally = w.span, w.listening, w.allowed, ints(w.tally)
         while True:
-            response = choose(mind, s, senses, allowed)
-            senses.cost = s.cost[np.uint64(response)]
-            tally[response] += 1
-            left -= 1
-            eventful = left == 0 or (listening >> response) & 1 != 0
+            if is_fit and w.held:
+                response, eventful = w.response, True
+            else:
+                if is_fit:
+                    allowed = constrain(w, senses, s, mind, f, w.span - left)
+                    if not allowed:
+                        return False
+                response = choose(mind, s, senses, allowed)
+                senses.cost = s.cost[np.uint64(response)]
+                tally[response] += 1
+                left -= 1
+                eventful = left == 0 or (listening >> response) & 1 != 0
             if rarely(eventful):
-                if w.early_probes:
-                    read_insides(w, senses, s, mind, False)
+                if not is_fit and w.early_probes:
+                    read_probes(w, senses, s, mind, False)
                 w.response, w.passed = response, w.span - left
                 call_advance(w.advance, (w,))
+                if is_fit and (w.held or w.lived == 0):
+                    return True
             error = learn(mind, s, senses, response)
             if eventful:
                 break
         floats(w.error_at)[0] = error
         if not w.fault and (senses.crowded or not abs(error) < math.inf):
             w.fault = world.CROWDED if senses.crowded else world.DIVERGED
+        return True
+
+    return take_steps
+
+
+def make_loop(learner: Learner) -> Callable[..., Any]:
+    take_steps, follow_up, read_probes = make_steps(learner), make_follow_up(learner), make_probing(learner)
 
     def live(w: World, senses: Senses, s: Native, mind: Native) -> None:
         """Run the batch. It returns early on a fault, or at `w.halt` steps of a life, and can be called again."""
         while not w.fault:
             newborn = w.doing == world.DEAD
             if not newborn:
-                take_steps(w, senses, s, mind)
+                take_steps(w, senses, s, mind, None)
             elif w.subject + 1 < w.subjects:
                 call_advance(w.advance, (w,))
             else:
                 return
             follow_up(w, senses, s, mind, newborn)
             if w.pending and not w.fault:
-                read_insides(w, senses, s, mind, True)
+                read_probes(w, senses, s, mind, True)
                 w.pending = w.state_clock = 0
                 run_piece(w, w.late_code)
             if w.lived >= w.halt:

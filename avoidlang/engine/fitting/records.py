@@ -102,6 +102,10 @@ class Filter(Record):
 
     # The particle in hand.
     chose: int  # it has had more than one response to choose from
+    weight: float  # its factors are moved into the logarithm before they underflow
+    log_weight: float
+    steps: int  # of the tape
+    guiding: int  # the row has more to say of its trial
     died_of: int
     timed_out: int
     digest: int

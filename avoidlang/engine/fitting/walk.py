@@ -23,7 +23,7 @@ from avoidlang.engine.fitting.records import (
 )
 from avoidlang.engine.jit import Native, inline, kernel
 from avoidlang.engine.learners.base import Learner
-from avoidlang.engine.loop import make_follow_up
+from avoidlang.engine.loop import make_follow_up, make_steps
 from avoidlang.engine.native.intrinsics import floats, ints, lowest_bit, octets
 from avoidlang.engine.world import Senses, World
 
@@ -69,6 +69,12 @@ def _strayed(w: World, f: Filter, row: Observed, was_scored: bool, timed_out: bo
     return not guide.agrees(w, f, row, was_scored, timed_out) or (w.in_trial != 0 and guide.doomed(w, f, row))
 
 
+@inline
+def _ends_here(w: World, f: Filter, coming: Observed) -> bool:
+    """Whether a segment whose own part is complete has come to the next."""
+    return f.last != 0 or f.mode == TAPE or (w.held != 0 and compare_trial(w, coming) >= 0)
+
+
 @kernel
 def _fingerprint(w: World, f: Filter, senses: Senses) -> None:
     """Sum what the learner is told, to see whether all of a survey's particles lived alike."""
@@ -84,7 +90,7 @@ def _fingerprint(w: World, f: Filter, senses: Senses) -> None:
 
 
 def make_walk(learner: Learner) -> Callable[..., float]:
-    choose, learn, probe, follow_up = learner.choose, learner.learn, learner.probe, make_follow_up(learner)
+    probe, follow_up = learner.probe, make_follow_up(learner)
 
     @inline
     def narrow(w: World, senses: Senses, s: Native, mind: Native, f: Filter, mask: int) -> tuple[int, float]:
@@ -107,84 +113,89 @@ def make_walk(learner: Learner) -> Callable[..., float]:
         return lowest_bit(mask), found
 
     @inline
+    def constrain(w: World, senses: Senses, s: Native, mind: Native, f: Filter, passed: int) -> int:
+        """The response that the data leave for this step, with its weight taken into the particle's."""
+        is_bound = True
+        if f.mode == READ:
+            allowed = 1 << _history(f)[w.lived + passed]
+        elif f.mode == TAPE and not w.away:
+            allowed = w.allowed
+            f.steps += 1
+        elif f.guiding:
+            allowed = guide.agreeing(w, f, observed_at(f, f.segment), passed)
+            if not allowed:
+                _fail(f, records.DISAGREES)
+                return 0
+        else:
+            allowed, is_bound = w.available, False
+        f.chose |= allowed & (allowed - 1)
+        if is_bound and w.available != 1 << w.n_responses:
+            response, factor = narrow(w, senses, s, mind, f, allowed)
+            allowed = 1 << response
+            f.weight *= factor
+            if not f.weight > _TINY:
+                if not (f.weight > 0 and w.available & allowed):
+                    _fail(f, records.NO_PROBABILITY)
+                    return 0
+                f.log_weight += math.log(f.weight)
+                f.weight = 1.0
+        if f.mode == WRITE:
+            _history(f)[w.lived + passed] = lowest_bit(allowed)
+        return int(allowed)
+
+    take_steps = make_steps(learner, constrain)
+
+    @inline
     def walk(w: World, senses: Senses, s: Native, mind: Native, f: Filter, stream: np.uint64) -> float:
         """The logarithm of the particle's weight.
 
         A row's segment runs from its trial's opening to that of the next row's, so that a particle that fails
         has cost only the one trial. A subject's first segment has an empty row, and runs from birth.
         """
-        mode = f.mode
-        row = observed_at(f, f.segment * (mode != TAPE))
-        coming = observed_at(f, (f.segment + 1) * (mode != TAPE))
-        logarithm, weight, passed, steps = 0.0, 1.0, 0, 0
-        # The row's trial is open; the row has more to say of it; the row, or the stretch of tape, is complete.
-        watching, guiding, done = False, False, mode != TAPE and row.phase < 0
+        has_rows = f.mode != TAPE
+        row = observed_at(f, f.segment if has_rows else 0)
+        coming = observed_at(f, f.segment + 1 if has_rows else 0)
+        f.log_weight, f.weight = 0.0, 1.0
+        f.steps = f.guiding = 0
+        watching = False  # the row's trial is open
+        done = has_rows and row.phase < 0  # the row, or the stretch of tape, is complete
         w.given_stage, senses.stream = coming.stage + 1, stream
         while not w.fault:
-            eventful, scored, timed_out = True, w.outcome >= 0, True
+            was_scored, opening = w.outcome >= 0, w.held
             if w.subject < f.subject:
-                pass  # `advance` gives birth to it
-            elif w.doing == world.DEAD or (done and (f.last or mode == TAPE)):
-                if not done and mode != TAPE:
-                    return _fail(f, records.NO_SUCH_TRIAL)
-                return logarithm + math.log(weight)
-            elif w.held:  # a trial is about to open
-                if done and compare_trial(w, coming) >= 0:
-                    return logarithm + math.log(weight)
-                why = _objection(w, f, row, coming, done)
-                if why:
-                    return _fail(f, why)
-                watching, scored, w.trial_count = not done, False, 0
-                w.given_type = row.trial_type + 1 if watching else 0
-            else:  # a step, in which the data may bind the response
-                allowed, bound = w.available, guiding
-                if mode == READ:
-                    allowed, bound = 1 << _history(f)[w.lived + passed], True
-                elif mode == TAPE and not w.away:
-                    allowed, bound, steps = w.allowed, True, steps + 1
-                    done = steps == TAPE_STEPS
-                elif guiding:
-                    allowed = guide.agreeing(w, f, row, passed)
-                    if not allowed:
-                        return _fail(f, records.DISAGREES)
-                f.chose |= allowed & (allowed - 1)
-                if bound and w.available != 1 << w.n_responses:
-                    response, factor = narrow(w, senses, s, mind, f, allowed)
-                    allowed, weight = 1 << response, weight * factor
-                    if not weight > _TINY:
-                        if not (weight > 0 and (w.available >> response) & 1):
-                            return _fail(f, records.NO_PROBABILITY)
-                        logarithm, weight = logarithm + math.log(weight), 1.0
-                w.response = response = choose(mind, s, senses, allowed)
-                if mode == WRITE:
-                    _history(f)[w.lived + passed] = response
-                senses.cost, timed_out = s.cost[response], (f.timed_out >> response) & 1 != 0
-                ints(w.tally)[response] += 1
-                w.passed = passed = passed + 1
-                eventful = passed == w.span or (w.listening >> response) & 1 != 0
-            if eventful:
-                call_advance(w.advance, (w,))
-                passed = w.session_count = 0
-                if mode == TAPE:
-                    w.trial_count = 0
-                elif watching:
-                    f.sensed |= w.present if w.in_trial else 0
-                    if _strayed(w, f, row, scored, timed_out):
-                        return _fail(f, records.DISAGREES)
-                    watching, done = w.in_trial != 0, w.in_trial == 0
-                    guiding = watching and mode != READ and guide.has_more_to_say(w, f, row)
-                if w.held:
-                    continue
-                if mode == SURVEY:
-                    _fingerprint(w, f, senses)
-            if w.lived or not eventful:
-                if not abs(learn(mind, s, senses, w.response)) < math.inf or senses.crowded:
-                    w.fault = world.CROWDED if senses.crowded else world.DIVERGED
+                call_advance(w.advance, (w,))  # birth
+            elif w.doing == world.DEAD and has_rows and not done:
+                return _fail(f, records.NO_SUCH_TRIAL)
+            elif w.doing == world.DEAD or (done and _ends_here(w, f, coming)):
+                break
             else:
-                senses.stream = stream
-            if eventful:
+                if opening:
+                    why = _objection(w, f, row, coming, done)
+                    if why:
+                        return _fail(f, why)
+                    watching, was_scored = not done, False
+                    w.trial_count = 0
+                    w.given_type = row.trial_type + 1 if watching else 0
+                if not take_steps(w, senses, s, mind, f):
+                    return _FAILED
+            w.session_count = 0
+            if not has_rows:
+                w.trial_count = 0
+                done = f.steps == TAPE_STEPS
+            elif watching:
+                f.sensed |= w.present if w.in_trial else 0
+                timed_out = opening != 0 or (f.timed_out >> w.response) & 1 != 0
+                if _strayed(w, f, row, was_scored, timed_out):
+                    return _fail(f, records.DISAGREES)
+                watching, done = w.in_trial != 0, w.in_trial == 0
+                f.guiding = watching and f.mode != READ and guide.has_more_to_say(w, f, row)
+            if not w.held:
+                if f.mode == SURVEY:
+                    _fingerprint(w, f, senses)
+                if w.lived == 0:
+                    senses.stream = stream
                 follow_up(w, senses, s, mind, w.lived == 0)
                 w.pending = 0
-        return _FAILED
+        return _FAILED if w.fault else f.log_weight + math.log(f.weight)
 
     return walk
