@@ -32,7 +32,7 @@ def show_fit(fit: Fit) -> None:
         for learner, free, _, height, se, aic, bic, _ in fit.comparison.iter_rows()
     ]
     _table(["learner"], ["free", "log-likelihood", "AIC", "BIC"], rows)
-    _say(fit.ruled_out, "yellow")
+    _say([*fit.ruled_out, *fit.rival_cautions], "yellow")
     _say(open_spreads(fit.variation)[:_MOST_NOTES], "dim")
     if not fit.repeats:
         _say(["", "To see how well data like these give back known settings, add --recover 5."], "dim")

@@ -302,3 +302,56 @@ def test_a_latency_of_0_is_asked_about_and_late_responses_are_not_time_outs():
         evidence(protocol, ["actor_rate"], data)
     _, found = evidence(protocol, ["actor_rate"], data, recode={"latency:0": "failure"})
     assert found.courses[0].observed["outcomes"].tolist() == [-1] * 5 + [4]
+
+
+PRESSING = """
+avoidlang: 1
+parameters: {limit: LIMIT}
+stimuli: {tone: }
+responses: {press: }
+trials: {warned: {warning: {show: tone, on press: 'score avoidance, end', after limit: 'score failure, end'}}}
+phases: {task: {run: 3 trials of warned}}
+learner: {model: q_learning, clock: steps, learning_rate: 0, other_actions: 1}
+"""
+
+
+@pytest.mark.parametrize("each", ["trial", "subject"])
+def test_a_time_out_at_a_drawn_limit_is_not_censored(each):
+    """The subject presses in half of all steps, and lets 6 and then 1 go by."""
+    protocol = load_text(PRESSING.replace("LIMIT", f"'one_of(1 s, 6 s) each {each}'"))
+    data = pl.DataFrame(
+        {"trial": [1, 2], "outcome": "failure", "latency": [6, 1 if each == "trial" else 6], "limit": 6}
+    )
+    assert terms(protocol, ["vigour"], data) == {"1": pytest.approx(data["latency"].sum() * np.log(0.5))}
+
+
+def test_protocols_are_not_compared_on_rewards_alone(tmp_path):
+    (other := tmp_path / "lean.yaml").write_text(BANDIT.read_text().replace("0.7", "0.1"))
+    with pytest.raises(InputError, match="cannot be compared"):
+        avoidlang.fit(BANDIT, bandit_data(4).drop("outcome"), free=RATE, against=str(other))
+
+
+@pytest.mark.parametrize("wide", [False, True])
+def test_a_tally_sheet_s_empty_cells_are_asked_about(wide):
+    protocol = avoidlang.load("solomon_wynne1953/bush_mosteller")
+    trials = avoidlang.run("solomon_wynne1953/bush_mosteller", subjects=3).trials
+    tally = trials.select("subject", "trial", pl.col("shock").replace(0, None))
+    if wide:
+        tally = tally.with_columns(trial=pl.format("shock_{}", "trial")).pivot("trial", index="subject")
+    with pytest.raises(InputError, match='--recode "shock:=0"'):
+        terms(protocol, [], tally)
+    assert terms(protocol, [], tally, recode={"shock:": "0"}) == pytest.approx(terms(protocol, [], trials))
+
+
+def test_without_trial_numbers_a_column_that_may_give_the_subject_or_the_order_is_asked_about():
+    protocol, data = avoidlang.load(BANDIT), bandit_data(5, subjects=2)
+    with pytest.raises(InputError, match='--column subject="worker"'):
+        terms(protocol, RATE, data.drop("trial").rename({"subject": "worker"}))
+    with pytest.raises(InputError, match='--column trial="thisN"'):
+        terms(protocol, RATE, data.rename({"trial": "thisN"}).sample(fraction=1, shuffle=True, seed=0))
+
+
+def test_a_group_that_is_spelled_in_two_ways_is_asked_about():
+    data = bandit_data(6).with_columns(sex=pl.col("subject").replace_strict({1: "F", 2: "f", 3: "M"}))
+    with pytest.raises(InputError, match="`f` may be the `F`"):
+        avoidlang.fit(BANDIT, data, free=RATE, by="sex")

@@ -14,7 +14,7 @@ from avoidlang.analysis.workers import Parcel
 from avoidlang.engine.simulation import Simulation
 from avoidlang.protocol import uses
 from avoidlang.protocol.bindings import MODEL
-from avoidlang.protocol.expressions import Expr, Literal, Range, Ref
+from avoidlang.protocol.expressions import Draw, Expr, Literal, Range, Ref
 from avoidlang.protocol.learners import SCRIPTED, find_model
 from avoidlang.protocol.loading import Overrides, load_text
 from avoidlang.protocol.model import Factor, Protocol
@@ -63,8 +63,13 @@ class Candidate:
 
 
 def fixed(path: str, value: Any) -> Expr:
-    """A binding's value, or an array with one for each subject."""
     return Literal(NUMBER, whole("the fit", path), (), value)
+
+
+def as_drawn(path: str, values: Any) -> Expr:
+    """Each subject's own value. It stays a draw, so that a duration is rounded to a step as it was in the run."""
+    given = fixed(path, values)
+    return Draw(NUMBER, given.span, (given, given), "uniform", path, once=True)
 
 
 def candidate(protocol: Protocol, wanted: Sequence[str], label: str = "") -> Candidate:
@@ -93,6 +98,12 @@ def _path(protocol: Protocol, name: str) -> str:
     except InputError:
         settings = [setting.name for model in protocol.models.values() for setting in model.settings]
         remedy = suggest(name.removeprefix("learner."), [*protocol.parameters, *settings])
+        for thing in (
+            path
+            for path in protocol.definitions
+            if path.startswith((f"stimuli.{name}.value", f"responses.{name}.cost"))
+        ):
+            remedy = f"Write `{thing}`."
         raise FitError(f"there is no parameter or setting named `{name}` to free", remedy) from None
 
 

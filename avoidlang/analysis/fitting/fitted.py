@@ -4,11 +4,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from avoidlang.analysis.fitting.candidates import Candidate, fixed
+from avoidlang.analysis.fitting.candidates import Candidate, as_drawn
 from avoidlang.analysis.fitting.courses import Evidence
 from avoidlang.analysis.fitting.data.cells import match_name
 from avoidlang.analysis.fitting.errors import FitError
@@ -52,6 +53,10 @@ def split(candidate: Candidate, evidence: Evidence, wanted: Sequence[str]) -> tu
             cause = f"subject {course.name} does not have one `{lacking[0]}`"
             raise evidence.sheet.error(int(course.lines[0]), cause, "Give all its rows the same one.")
         units[tuple(labels[name] for name in by)].append(course)
+    for one, other in combinations(units if "subject" not in by else (), 2):
+        if all(match_name(a, [b]) for a, b in zip(one, other, strict=True)):
+            cause = f"`{', '.join(other)}` may be the `{', '.join(one)}` of row {units[one][0].lines[0]}"
+            raise evidence.sheet.error(int(units[other][0].lines[0]), cause, "Spell each group one way.")
     return tuple(by), dict(units)
 
 
@@ -127,7 +132,7 @@ class Fitted:
             alike[course.cell, attended, *course.drawn.values(), self.group_of(course)].append(course)
         first = 0
         for like, *others in alike.values():
-            drawn = {path: fixed(path, value) for path, value in like.drawn.items()}
+            drawn = {path: as_drawn(path, value) for path, value in like.drawn.items()}
             simulation = _Replica(self.candidate.protocol, extra | drawn, seed, subjects=2**20, detail=detail)
             simulation.attended, count = like.attended, (1 + len(others)) * copies
             positions = np.arange(first, first + count) * simulation.protocol.turns + like.cell.turn

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avoidlang.analysis.arrays import Floats
-from avoidlang.analysis.fitting.candidates import Candidate, fixed
+from avoidlang.analysis.fitting.candidates import Candidate, as_drawn
 from avoidlang.analysis.fitting.estimation.space import Space
 from avoidlang.compiler.program import compile_protocol
 from avoidlang.engine.fitting.course import Course
@@ -48,7 +48,8 @@ def bind_shares(candidate: Candidate, shares: list[list[Course]], values: Floats
     for own in shares:
         if own[0].drawn or own[0].cell not in bound:
             drawn = {
-                path: fixed(path, np.array([course.drawn[path] for course in own])) for path in own[0].drawn
+                path: as_drawn(path, np.array([course.drawn[path] for course in own]))
+                for path in own[0].drawn
             }
             keys = np.zeros(len(own), np.uint64)
             bound[own[0].cell] = bind(program, own[0].cell, extra | drawn, keys, free=frozenset(extra))

@@ -11,6 +11,7 @@ from avoidlang.analysis.fitting.courses import Evidence, step_of
 from avoidlang.analysis.fitting.data.trials import outcome_bit
 from avoidlang.engine.fitting.course import CLOCK_ERROR, Course, tolerance
 from avoidlang.engine.fitting.guide import SLACK
+from avoidlang.engine.fitting.records import DRAWN
 from avoidlang.engine.workspace import Array
 from avoidlang.protocol import uses
 from avoidlang.protocol.model import Cell, Machine, Protocol, State
@@ -25,7 +26,7 @@ class TimeOut(NamedTuple):
     stage: int
     trial_type: int
     outcome: str
-    limit: float  # the latency at which the timer runs out, in steps, if no response has led elsewhere
+    limit: float  # the latency at which the timer runs out, in steps, if no response has led elsewhere; NaN if drawn
     written: float  # the latency that the protocol then writes
 
 
@@ -48,6 +49,11 @@ def _waiting(scope: Scope, machine: Machine) -> Iterator[tuple[str, float, float
     while state:
         entering = [a.kind for rule in state.rules if rule.trigger == "enter" for a in rule.actions]
         waited = 0.0 if "start_latency" in entering else waited
+        others = (
+            r for r in state.rules if r.trigger != "on" and not (r.trigger == "after" and r.clock == "state")
+        )
+        if any(action.kind == "score" or action.leaves for rule in others for action in rule.actions):
+            return
         timers = [
             (scope.value(rule.amount) if scope.is_known(rule.amount) else np.nan, rule)
             for rule in state.rules
@@ -57,7 +63,7 @@ def _waiting(scope: Scope, machine: Machine) -> Iterator[tuple[str, float, float
             and scope.may_hold(rule.condition)
         ]
         entered, state = waited, None
-        for steps, rule in sorted(timers, key=lambda timer: timer[0]):
+        for steps, rule in sorted(timers, key=lambda timer: np.nan_to_num(timer[0], nan=-1)):
             waited = entered + steps
             conditions = (
                 own
@@ -102,11 +108,11 @@ def censor(protocol: Protocol, evidence: Evidence) -> Evidence:
         for course in evidence.courses
         for own in time_outs(protocol, course.cell)
     ]
-    if not any(rows.any() for _, _, rows in near):
-        return evidence
+    for course in evidence.courses:
+        observed[course]["limit"] = _limits(protocol, course)
     steps = np.concatenate([course.observed["latency"] for course in evidence.courses])
     others = steps[
-        (steps >= 0) & ~np.isin(steps, np.concatenate([c.observed["latency"][r] for c, _, r in near]))
+        (steps >= 0) & ~np.isin(steps, np.concatenate([[], *(c.observed["latency"][r] for c, _, r in near)]))
     ]
     is_finely_timed = len(others) and np.isclose(others, others.round()).mean() < _RARELY
     jitters = _jitters(protocol, near)
@@ -130,6 +136,15 @@ def censor(protocol: Protocol, evidence: Evidence) -> Evidence:
             )
     courses = [replace(course, observed=observed[course]) for course in evidence.courses]
     return replace(evidence, courses=courses, notes=[*evidence.notes, *dict.fromkeys(notes)])
+
+
+def _limits(protocol: Protocol, course: Course) -> Array:
+    """A row that two timers may have scored has no one limit: its latency has to say which it was."""
+    least, most = (np.full(len(course.observed), end) for end in (np.inf, -np.inf))
+    for own in time_outs(protocol, course.cell):
+        rows = rows_of(protocol, course, own)
+        least[rows], most[rows] = np.minimum(least[rows], own.limit), np.maximum(most[rows], own.limit)
+    return np.select([np.isnan(least), least == most], [DRAWN, least], -1)
 
 
 def _jitters(protocol: Protocol, near: list[tuple[Course, TimeOut, Array]]) -> bool:

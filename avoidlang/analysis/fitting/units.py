@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from threadpoolctl import threadpool_limits
@@ -72,7 +72,7 @@ def fit_unit(candidate: Candidate, effort: Effort, task: str, courses: Sequence[
                 found = estimate(likelihood, candidate.free, noisy=True, seed=effort.seed)
         if found is None:
             if failure := likelihood.first_failure():
-                raise Impossible(failure)
+                raise Impossible(replace(failure, certain=False))
             raise FitError(
                 "the data are possible at too few values to fit",
                 "Narrow the limits, as in `--free NAME=0.1..2`.",

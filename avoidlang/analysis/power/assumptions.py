@@ -80,9 +80,11 @@ def _learners_of(fit: StoredFit) -> list[str]:
 
 
 def _variation_in(stored: StoredFit) -> pl.DataFrame:
-    """Any columns before `parameter` name a group. The user may have edited the file."""
+    """Any columns before `parameter` name a group."""
     fit = stored.folder
     note_input(path := fit / "variation.csv")
+    if path.name in stored.about.get("tables", ()):
+        stored.require_unchanged(path.name)
     try:
         table = read_table(path.read_bytes(), bracketed=stored.about["format"] > 1)
         table = table.drop_nulls("parameter").select(pl.exclude("draw"), "draw")

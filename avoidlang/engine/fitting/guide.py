@@ -8,7 +8,7 @@ import numpy as np
 from avoidlang.engine.apparatus.step import call_advance
 from avoidlang.engine.chance import HIGH_END, counter_before, mix, roll
 from avoidlang.engine.fitting.memory import restore, save
-from avoidlang.engine.fitting.records import SURVEY, Filter, Observed, count_of, finding_at
+from avoidlang.engine.fitting.records import DRAWN, SURVEY, Filter, Observed, count_of, finding_at
 from avoidlang.engine.jit import inline, kernel
 from avoidlang.engine.native.intrinsics import floats, ints, words
 from avoidlang.engine.world import TRIAL_COLUMNS, World, machine_at
@@ -51,16 +51,20 @@ def _may_go_on(w: World, f: Filter, row: Observed, duration: int) -> bool:
 
 @inline
 def _latency_agrees(w: World, f: Filter, row: Observed, timed_out: bool) -> bool:
-    """A response fell in the step that scored. A time-out is censored: any later latency says the same."""
+    """A response fell in the step that scored. A time-out at a fixed limit is censored: any later latency will do."""
     if row.latency < 0 or abs(row.latency - w.latency) < SLACK:
         return True
     if not timed_out:
         return max(1, math.ceil(row.latency - SLACK)) == w.latency
     waited = _duration(w) - (w.latency_start - w.trial_start)
+    # A rig's timer may run a little short, but not so as to hide another outcome that the row allows.
+    short = f.tolerance if row.outcomes & ~1 == 2 << w.outcome else SLACK
+    if row.limit == DRAWN:
+        return math.ceil(row.latency - f.tolerance) == waited or abs(row.latency - w.latency) < f.tolerance
+    if row.limit != waited:
+        return -short < row.latency - w.latency < f.tolerance
     if row.outcomes >= 0:
-        # A rig's timer may run a little short, but not so as to hide another outcome that the row allows.
-        sure = row.outcomes & ~1 == 2 << w.outcome
-        return row.latency > waited - (f.tolerance if sure else SLACK)
+        return row.latency > waited - short
     return waited + SLACK < row.latency < w.latency + f.tolerance
 
 

@@ -54,7 +54,7 @@ def _reseed(w: World, f: Filter, tries: int) -> None:
     words(w.keys)[f.subject] = np.uint64(f.seed)
     for stream in range(w.n_streams):
         words(w.streams)[stream] = guide.first_counter(w, f, stream)
-    f.drew = f.digest = f.sensed = f.chose = 0
+    f.drew = f.digest = f.sensed = f.chose = f.offered = 0
 
 
 @kernel
@@ -131,6 +131,7 @@ def make_filter(learner: Learner) -> Callable[..., None]:
         row, found = observed_at(f, f.segment * (f.mode != TAPE)), finding_at(f, f.subject)
         born, tries, repeats, offset = 0, 0, 0, roll(f)
         digest, variables, same_history, same_variables = 0, 0, True, True
+        offered, charged = 0, False
         while (
             born < particles and tries + repeats < f.patience and (tries != particles or 2 * born < particles)
         ):
@@ -150,7 +151,7 @@ def make_filter(learner: Learner) -> Callable[..., None]:
                 continue
             tries += 1
             guide.note_chance(w, f)
-            found.charged |= disagrees and f.drew and (f.chose or not f.alike or w.n_machines > 1)
+            charged |= disagrees and f.drew != 0 and (f.chose != 0 or not f.alike or w.n_machines > 1)
             if lives:
                 if particles > 1:
                     save(f, f.bank + (new + born) * f.size, f.n_regions)
@@ -159,6 +160,9 @@ def make_filter(learner: Learner) -> Callable[..., None]:
                     ints(f.seeds)[place], ints(f.parents)[place] = f.seed, parent
                     same_history &= born == 0 or f.digest + w.lived == digest
                     same_variables &= born == 0 or _variables_digest(w) == variables
+                    # Chance may also decide which responses would give the row.
+                    charged |= born > 0 and f.drew != 0 and f.offered != offered
+                    offered = f.offered
                     digest, variables = f.digest + w.lived, _variables_digest(w)
                     _compare_trials(w, f, born == 0)
                 born, f.births, found.lived = born + 1, f.births + 1, w.lived
@@ -170,7 +174,8 @@ def make_filter(learner: Learner) -> Callable[..., None]:
             if f.mode == SURVEY and living == 1 and tries == 1 and not (found.branched or f.drew):
                 break  # another try would be this one over again
         if f.mode == SURVEY:
-            row.alike = f.alike and w.n_machines == 1
+            row.alike = f.alike and w.n_machines == 1 and not charged
+            found.charged |= charged
             f.alike = same_variables
         return born, tries
 

@@ -17,6 +17,7 @@ class Observed(Place):
     duration: int
     seed: int  # the apparatus's chance, as a survey found it
     alike: int  # a survey found the apparatus in one state as the trial opened, whatever had gone before
+    limit: int  # the one latency at which its trial can time out, or DRAWN
     latency: float  # in steps, unrounded
     timed: float  # the duration, unrounded
 
@@ -30,6 +31,7 @@ class Observed(Place):
 GUIDED, SURVEY, WRITE, READ, TAPE = range(5)
 # Why a subject's data were never produced.
 FOUND, NO_SUCH_TRIAL, ABSENT_TRIAL, UNKNOWN_LEVEL, WRONG_LEVEL, DISAGREES, NO_PROBABILITY = range(7)
+DRAWN = -2
 # In `Finding.unsaid`, beside a bit for each stimulus and context.
 TRIAL_TYPE = 1 << 62
 
@@ -102,6 +104,7 @@ class Filter(Record):
 
     # The particle in hand.
     chose: int  # it has had more than one response to choose from
+    offered: int  # a digest of the responses that agreed with the row, up to its first choice
     died_of: int
     timed_out: int
     digest: int

@@ -147,6 +147,8 @@ def make_walk(learner: Learner) -> Callable[..., float]:
                     allowed = guide.agreeing(w, f, row, passed)
                     if not allowed:
                         return _fail(f, records.DISAGREES)
+                if guiding and not f.chose and w.available != 1 << w.n_responses:
+                    f.offered = 31 * f.offered + allowed
                 f.chose |= allowed & (allowed - 1)
                 if bound and w.available != 1 << w.n_responses:
                     response, factor = narrow(w, senses, s, mind, f, allowed)

@@ -43,6 +43,10 @@ def read_trials(sheets: Sequence[Sheet], vocabulary: Vocabulary, reading: Readin
     if {"trials", "duration_s"} <= set(layout.header.cells):
         remedy = "Give the run's trials.csv, or the events.csv of `--record events`."
         raise sheet.error(layout.header.number, "a table of sessions does not say enough to fit", remedy)
+    if "event" in map(cells.plain, layout.header.cells) and "trial" not in layout.columns:
+        for header in (text for text in layout.header.cells if cells.plain(text).startswith("time")):
+            remedy = "Head it `time_s`, and give the seconds since each session began."
+            raise sheet.error(layout.header.number, f"this event record's times are under `{header}`", remedy)
     measures = (
         *(("outcome", "latency") if vocabulary.outcomes else ()),
         *vocabulary.outcomes,
@@ -58,13 +62,13 @@ def read_trials(sheets: Sequence[Sheet], vocabulary: Vocabulary, reading: Readin
         raise sheet.error(
             layout.header.number,
             "no column holds an outcome, a latency or a count that the protocol knows",
-            f'Say what a column holds, as in --column {(*vocabulary.outcomes, *measures, "WHAT")[0]}="{example}". '
-            f"It can be: {', '.join(measures)}.",
+            f'Say what a column holds, as in --column WHAT="{example}". WHAT can be: {", ".join(measures)}.',
         )
     blank = reading.blank and _option("--blank", reading.blank, (*vocabulary.outcomes, "unscored", "missing"))
     parser = Parser(vocabulary, roles, labels, blank)
     notes = list(_idle_options(reading, sheet, layout, columns, cells_are))
     parser.recode(reading.recode, parts, notes)
+    parser.refuse_tallies(body, parts)
     trials = pl.concat(map(parser.trials, parts), how="diagonal")
     if blank and not parser.met_a_blank:
         notes.append(f"--blank {reading.blank} had no effect: no trial lacks both an outcome and a latency.")

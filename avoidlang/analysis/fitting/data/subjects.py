@@ -31,6 +31,8 @@ def gather(
     """The trials, each with its subject and its number, and those subjects."""
     trials = _fill_down(sheet, trials, [role for role in ("phase", "session", "subject") if role in roles])
     if trials.select(NUMBER).item(0, 0) is None:
+        _refuse_hidden_places(sheet, trials)
+        notes.append("No column numbers the trials, so they are taken in the order of the rows.")
         trials = trials.with_columns(trial=pl.int_range(1, pl.len() + 1).over("subject", "phase", "session"))
     # Hashes take far less memory than rows, and two that are equal by chance only cost a closer look.
     if trials.select("subject", *PLACE).hash_rows().n_unique() < len(trials):
@@ -41,6 +43,31 @@ def gather(
     _refuse_respellings(sheet, trials, subjects)
     _refuse_strays(sheet, trials, subjects)
     return trials, subjects
+
+
+def _refuse_hidden_places(sheet: Sheet, trials: pl.DataFrame) -> None:
+    """With no trial numbers, nothing else would show that the rows are of several subjects, or out of order."""
+    for name in (name for name in trials.columns if name.startswith(LABEL)):
+        text = pl.col(name).cast(pl.String)
+        numbers, kinds, runs = text.cast(pl.Int64, strict=False), text.n_unique(), text.rle_id().n_unique()
+        found = trials.group_by("subject", "phase", "session", maintain_order=True).agg(
+            pl.first("row"),
+            parts=(kinds > 1) & (kinds == runs) & (text.unique_counts().min() >= _FEWEST_OF_A_SUBJECT),
+            orders=(kinds == pl.len())
+            & (numbers.max() - numbers.min() < 2 * pl.len())
+            & (numbers.diff() < 0).any(),
+        )
+        for row, parts in (
+            found.filter(pl.col("parts") | pl.col("orders")).select("row", "parts").head(1).rows()
+        ):
+            header = name.removeprefix(LABEL)
+            does, role = (
+                ("tell subjects or sessions apart", "subject") if parts else ("number the trials", "trial")
+            )
+            remedy = f'If so, say so, as in --column {role}="{header}". If not, add --ignore "{header}".'
+            raise sheet.error(
+                row, f"no column was read as the trial's number, and `{header}` may {does}", remedy
+            )
 
 
 def _fill_down(sheet: Sheet, trials: pl.DataFrame, roles: list[str]) -> pl.DataFrame:

@@ -10,6 +10,7 @@ import polars as pl
 from avoidlang.analysis.fitting.data import cells
 from avoidlang.analysis.fitting.data.columns import TIMES, Column, Vocabulary
 from avoidlang.analysis.fitting.data.recoding import Field, translations
+from avoidlang.analysis.fitting.data.sheet import Sheet
 from avoidlang.analysis.fitting.data.table import Part, first_columns
 
 # `outcomes` is a mask of those that the row allows, with bit 0 for unscored. Times are in seconds.
@@ -21,6 +22,7 @@ COLUMNS: dict[str, type[pl.DataType]] = {
 }
 # Further columns have users' names after these. A label is a column that the protocol does not know.
 COUNT, LEVEL, LABEL = "count ", "level ", "label "
+_OFTEN = 0.1  # of a column's cells
 _IDENTIFYING = ("subject", "session", "trial", "phase_trial")
 
 
@@ -67,6 +69,25 @@ class Parser:
             names, texts = self.vocabulary.names(role), sorted(set().union(*own))
             fields.append(Field(role, column.header, texts, reads, takes, bool(names), role in _IDENTIFYING))
         self.recoded = translations(recode, fields, notes)
+
+    def refuse_tallies(self, body: Sheet, parts: list[Part]) -> None:
+        """A column with many empty cells and no 0 may have been filled in only where something happened."""
+        for role, column in first_columns(parts).items():
+            is_answered = self.blank == "missing" or (self.blank and role in self.scoring)
+            if role not in (*self.vocabulary.counts, *self.vocabulary.outcomes) or is_answered:
+                continue
+            indices = {part.columns[role].index for part in parts if role in part.columns}
+            codes = np.column_stack([body.column(index) for index in sorted(indices)])
+            is_zero = body.holding(codes, lambda text: cells.passes(_count, text) and _count(text) == 0)
+            recoded = self.recoded.get(role, {})
+            if (codes == 0).mean() >= _OFTEN and not (
+                is_zero.any() or "" in recoded or "0" in recoded.values()
+            ):
+                raise body.error(
+                    int(body.numbers[(codes == 0).any(axis=1)][0]),
+                    f"`{column.header}` has no 0, so its empty cells could be 0s or lost measurements",
+                    f'Say which with --recode "{role}:=0" or --blank missing.',
+                )
 
     def _reads(self, role: str, unit: float, text: str) -> bool:
         return not self._is_blank(role, text) and cells.passes(self._reader(role, unit)[2], text)
