@@ -11,13 +11,14 @@ from avoidlang.analysis.fitting.courses import Evidence, step_of
 from avoidlang.analysis.fitting.data.trials import outcome_bit
 from avoidlang.engine.fitting.course import CLOCK_ERROR, Course, tolerance
 from avoidlang.engine.fitting.guide import SLACK
+from avoidlang.engine.fitting.records import DRAWN
 from avoidlang.engine.workspace import Array
 from avoidlang.protocol import uses
 from avoidlang.protocol.actions import Exit, Score, StartLatency
-from avoidlang.protocol.model import Cell, Machine, Protocol, State
+from avoidlang.protocol.model import Cell, Machine, Protocol, Rule, State
 from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.size import typical_draw
-from avoidlang.protocol.triggers import After, Enter
+from avoidlang.protocol.triggers import After, Enter, On
 
 _RARELY = 0.25  # the share of latencies that may be whole steps, if they count as finely timed
 _STRETCH = 10  # tolerances before a limit, in which the latencies of responses are counted
@@ -27,7 +28,7 @@ class TimeOut(NamedTuple):
     stage: int
     trial_type: int
     outcome: str
-    limit: float  # the latency at which the timer runs out, in steps, if no response has led elsewhere
+    limit: float  # the latency at which the timer runs out, in steps, if no response has led elsewhere; NaN if drawn
     written: float  # the latency that the protocol then writes
 
 
@@ -50,6 +51,11 @@ def _waiting(scope: Scope, machine: Machine) -> Iterator[tuple[str, float, float
     while state:
         entering = [a for rule in state.rules if isinstance(rule.trigger, Enter) for a in rule.actions]
         waited = 0.0 if any(isinstance(action, StartLatency) for action in entering) else waited
+        untimed = (
+            rule for rule in state.rules if not (isinstance(rule.trigger, On) or _is_state_timer(rule))
+        )
+        if any(isinstance(action, Score | Exit) for rule in untimed for action in rule.actions):
+            return
         timers = [
             (scope.value(timer.amount) if scope.is_known(timer.amount) else np.nan, rule)
             for rule in state.rules
@@ -58,7 +64,7 @@ def _waiting(scope: Scope, machine: Machine) -> Iterator[tuple[str, float, float
             and scope.may_hold(rule.condition)
         ]
         entered, state = waited, None
-        for steps, rule in sorted(timers, key=lambda timer: timer[0]):
+        for steps, rule in sorted(timers, key=lambda timer: np.nan_to_num(timer[0], nan=-1)):
             waited = entered + steps
             deciding = [action for action in rule.actions if isinstance(action, Score | Exit)]
             conditions = filter(None, [rule.condition, *(action.condition for action in deciding)])
@@ -80,6 +86,10 @@ def _waiting(scope: Scope, machine: Machine) -> Iterator[tuple[str, float, float
                 break
 
 
+def _is_state_timer(rule: Rule) -> bool:
+    return isinstance(rule.trigger, After) and rule.trigger.clock == "state"
+
+
 def rows_of(protocol: Protocol, course: Course, time_out: TimeOut) -> Array:
     """The rows that this timer may have scored."""
     seen, stage = course.observed, protocol.stages[time_out.stage]
@@ -99,11 +109,11 @@ def censor(protocol: Protocol, evidence: Evidence) -> Evidence:
         for course in evidence.courses
         for own in time_outs(protocol, course.cell)
     ]
-    if not any(rows.any() for _, _, rows in near):
-        return evidence
+    for course in evidence.courses:
+        observed[course]["limit"] = _limits(protocol, course)
     steps = np.concatenate([course.observed["latency"] for course in evidence.courses])
     others = steps[
-        (steps >= 0) & ~np.isin(steps, np.concatenate([c.observed["latency"][r] for c, _, r in near]))
+        (steps >= 0) & ~np.isin(steps, np.concatenate([[], *(c.observed["latency"][r] for c, _, r in near)]))
     ]
     is_finely_timed = len(others) and np.isclose(others, others.round()).mean() < _RARELY
     jitters = _jitters(protocol, near)
@@ -127,6 +137,15 @@ def censor(protocol: Protocol, evidence: Evidence) -> Evidence:
             )
     courses = [replace(course, observed=observed[course]) for course in evidence.courses]
     return replace(evidence, courses=courses, notes=[*evidence.notes, *dict.fromkeys(notes)])
+
+
+def _limits(protocol: Protocol, course: Course) -> Array:
+    """A row that two timers may have scored has no one limit: its latency has to say which it was."""
+    least, most = (np.full(len(course.observed), end) for end in (np.inf, -np.inf))
+    for own in time_outs(protocol, course.cell):
+        rows = rows_of(protocol, course, own)
+        least[rows], most[rows] = np.minimum(least[rows], own.limit), np.maximum(most[rows], own.limit)
+    return np.select([np.isnan(least), least == most], [DRAWN, least], -1)
 
 
 def _jitters(protocol: Protocol, near: list[tuple[Course, TimeOut, Array]]) -> bool:

@@ -128,6 +128,8 @@ def make_walk(learner: Learner) -> Callable[..., float]:
                 return 0
         else:
             allowed, is_bound = w.available, False
+        if f.guiding and not f.chose and w.available != 1 << w.n_responses:
+            f.offered = 31 * f.offered + allowed
         f.chose |= allowed & (allowed - 1)
         if is_bound and w.available != 1 << w.n_responses:
             response, factor = narrow(w, senses, s, mind, f, allowed)
