@@ -10,9 +10,8 @@ if TYPE_CHECKING:
     from avoidlang.analysis.api import power as power
     from avoidlang.analysis.api import sweep as sweep
     from avoidlang.analysis.findings import analyse as analyse
-    from avoidlang.analysis.fitting.fit import fit as fit
-    from avoidlang.analysis.fitting.stored import open_fit as open_fit
     from avoidlang.api import run as run
+    from avoidlang.fitting.fit import fit as fit
     from avoidlang.protocol.learners.loading import load_plugin as load_plugin
     from avoidlang.protocol.loading import load as load
     from avoidlang.report.api import write_report as write_report
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
     from avoidlang.results.store import open_result as open_result
     from avoidlang.results.stored import open_power as open_power
     from avoidlang.results.stored import open_sweep as open_sweep
+    from avoidlang.results.stored_fit import open_fit as open_fit
     from avoidlang.syntax.diagnostics import InputError as InputError
 
 # Imported on first use, since checking a protocol should not wait for numba and polars.
@@ -27,11 +27,11 @@ _HOMES = {
     "InputError": "syntax.diagnostics",
     "Result": "results.result",
     "analyse": "analysis.findings",
-    "fit": "analysis.fitting.fit",
+    "fit": "fitting.fit",
     "judge": "analysis.api",
     "load": "protocol.loading",
     "load_plugin": "protocol.learners.loading",
-    "open_fit": "analysis.fitting.stored",
+    "open_fit": "results.stored_fit",
     "open_power": "results.stored",
     "open_result": "results.store",
     "open_sweep": "results.stored",

@@ -13,7 +13,7 @@ from avoidlang.analysis.power.experiments import run_power
 from avoidlang.analysis.power.plan import plan_power
 from avoidlang.analysis.power.tables import Power
 from avoidlang.analysis.sequential import Verdicts, judge_claims
-from avoidlang.analysis.standards import ALPHA, MOST_SUBJECTS
+from avoidlang.analysis.stopping_rules import ALPHA, MOST_SUBJECTS
 from avoidlang.analysis.sweeps.grid import MOST_POINTS, read_grid
 from avoidlang.analysis.sweeps.running import run_sweep
 from avoidlang.analysis.sweeps.tables import Sweep

@@ -9,11 +9,11 @@ import numpy as np
 import polars as pl
 
 from avoidlang.analysis import estimates
-from avoidlang.analysis.arrays import Floats
 from avoidlang.analysis.estimates import Estimate, Sample
 from avoidlang.analysis.scores import Score
-from avoidlang.analysis.standards import Standard
 from avoidlang.analysis.statistics import apa
+from avoidlang.analysis.stopping_rules import Standard
+from avoidlang.arrays import Floats
 from avoidlang.protocol.expressions import Apply, Expr, Mean
 from avoidlang.protocol.model import Bindings, Claim, Protocol
 from avoidlang.protocol.queries import comparisons

@@ -12,8 +12,8 @@ from functools import cached_property
 
 import numpy as np
 
-from avoidlang.analysis.arrays import Floats, Ints
 from avoidlang.analysis.statistics.anova import ROUNDING
+from avoidlang.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)

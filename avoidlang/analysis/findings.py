@@ -9,9 +9,9 @@ import polars as pl
 
 from avoidlang.analysis.claims import Evidence, Judgement, claims_table
 from avoidlang.analysis.scores import score_subjects, scores_in, subjects_in
-from avoidlang.analysis.standards import ALPHA, Standard
 from avoidlang.analysis.statistics.design import Rows, designs, measures_of, rows_of
 from avoidlang.analysis.statistics.effects import Anova, anova_table, anovas_of, as_text, follow_up_table
+from avoidlang.analysis.stopping_rules import ALPHA, Standard
 from avoidlang.protocol.model import Protocol
 from avoidlang.results.csv_tables import write_table
 from avoidlang.results.folder import adding_to

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import polars as pl
 
-from avoidlang.analysis.arrays import Floats, Ints, means_by
+from avoidlang.arrays import Floats, Ints, means_by
 from avoidlang.engine.simulation import Stretches
 from avoidlang.protocol.expressions import Expr, Mean, Selection
 from avoidlang.protocol.model import Claim, Protocol

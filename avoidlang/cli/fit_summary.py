@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from avoidlang.analysis.fitting.fit import Fit
-from avoidlang.analysis.fitting.recovery import summarise
-from avoidlang.analysis.fitting.variation import open_spreads
 from avoidlang.cli.terminal import say, show_table
+from avoidlang.fitting.diagnostics.recovery import summarise
+from avoidlang.fitting.diagnostics.variation import open_spreads
+from avoidlang.fitting.fit import Fit
 from avoidlang.report.fit import four_figures, with_error
 
 _MOST_ROWS, _MOST_NOTES = 24, 30

@@ -13,8 +13,8 @@ from avoidlang.engine.simulation import Simulation
 from avoidlang.protocol.model import Protocol
 from avoidlang.report.api import page_files, read_formats, write_page
 from avoidlang.report.run.contents import run_page
-from avoidlang.report.run.digest import Digest
 from avoidlang.report.run.measures import leading_measure
+from avoidlang.report.run.run_summary import Digest
 from avoidlang.results.folder import new_folder
 from avoidlang.results.manifest import read_manifest
 from avoidlang.results.result import simulate

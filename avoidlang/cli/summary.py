@@ -3,11 +3,11 @@
 import numpy as np
 from rich.table import Table
 
-from avoidlang.analysis.arrays import Floats
+from avoidlang.arrays import Floats
 from avoidlang.cli.terminal import out, plain_table
 from avoidlang.report.run.courses import Course, course_of
-from avoidlang.report.run.digest import Digest
 from avoidlang.report.run.moments import Curve
+from avoidlang.report.run.run_summary import Digest
 from avoidlang.report.wording import counted
 from avoidlang.syntax.diagnostics import printable
 

@@ -30,7 +30,7 @@ from avoidlang.syntax.document import (
     texts,
     words,
 )
-from avoidlang.syntax.layout import cramped
+from avoidlang.syntax.indentation import cramped
 
 _FORMS = {"text": "a single value", "list": "a list", "mapping": "indented `name: value` lines"}
 _ANY_TEXT = Shape("", "mapping", named=Shape("A value."))

@@ -12,7 +12,7 @@ from avoidlang.protocol.merging import extend
 from avoidlang.protocol.mistakes import Mistakes
 from avoidlang.syntax.diagnostics import InputError, did_you_mean, mistake
 from avoidlang.syntax.document import Mapping, Text, read_yaml
-from avoidlang.syntax.layout import cramped
+from avoidlang.syntax.indentation import cramped
 from avoidlang.syntax.source import Source, Span
 
 _OPENING = re.compile(r"""(?im)(\A[ {]*|^ {0,4})["']?avoidlang["']?[^\S\n]*:[^\S\n]*["']?\d""")

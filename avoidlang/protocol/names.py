@@ -11,7 +11,7 @@ from avoidlang.protocol.mistakes import Mistakes
 from avoidlang.protocol.types import RESPONSE, Type
 from avoidlang.syntax.diagnostics import Diagnostic, InputError, LimitError, mistake
 from avoidlang.syntax.document import Entry, Mapping, Node, Text, texts
-from avoidlang.syntax.layout import cramped
+from avoidlang.syntax.indentation import cramped
 from avoidlang.syntax.sentences import Phrase, parse
 from avoidlang.syntax.source import Span
 

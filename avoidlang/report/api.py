@@ -10,7 +10,7 @@ from avoidlang.analysis.findings import Analyser
 from avoidlang.report.export import FORMATS, export_figures
 from avoidlang.report.page import Page
 from avoidlang.report.run.contents import run_page
-from avoidlang.report.run.digest import Digest
+from avoidlang.report.run.run_summary import Digest
 from avoidlang.results.folder import Folder, adding_to
 from avoidlang.results.manifest import read_manifest
 from avoidlang.results.result import Result
@@ -19,10 +19,10 @@ from avoidlang.results.stored import Stored
 from avoidlang.syntax.diagnostics import mistake, suggest
 
 if TYPE_CHECKING:
-    from avoidlang.analysis.fitting.fit import Fit
-    from avoidlang.analysis.fitting.stored import StoredFit
     from avoidlang.analysis.power.tables import Power
     from avoidlang.analysis.sweeps.tables import Sweep
+    from avoidlang.fitting.fit import Fit
+    from avoidlang.results.stored_fit import StoredFit
 
 REPORT, FIGURES = "report.html", "figures"
 _ANY_FIGURE = "00-figure"  # no figure has this name, but it needs their folder
@@ -71,7 +71,7 @@ def write_report(
 
 
 def rebuild_report(folder: Path, figures: Sequence[str] = ()) -> tuple[list[Path], Folder]:
-    from avoidlang.analysis.fitting.stored import open_fit
+    from avoidlang.results.stored_fit import open_fit
 
     is_fit = read_manifest(folder, ["run", "fit"])["kind"] == "fit"
     return _add_report(open_fit(folder) if is_fit else open_result(folder), folder, figures)

@@ -5,10 +5,9 @@ from dataclasses import replace
 
 import polars as pl
 
-from avoidlang.analysis.fitting.fit import Fit
-from avoidlang.analysis.fitting.recovery import summarise
-from avoidlang.analysis.fitting.stored import StoredFit
-from avoidlang.analysis.fitting.variation import open_spreads
+from avoidlang.fitting.diagnostics.recovery import summarise
+from avoidlang.fitting.diagnostics.variation import open_spreads
+from avoidlang.fitting.fit import Fit
 from avoidlang.report.drawing.axes import Axis, Stretch
 from avoidlang.report.drawing.figure import Figure, Panel
 from avoidlang.report.drawing.lettering import number
@@ -16,6 +15,7 @@ from avoidlang.report.drawing.marks import Dots, Guide, Line, Mark
 from avoidlang.report.drawing.style import GREY, Style, series_style
 from avoidlang.report.markup import tag
 from avoidlang.report.page import Block, Page, Section, Table, badge, listing
+from avoidlang.results.stored_fit import StoredFit
 from avoidlang.sharing.bundle import bundle
 
 _MOST_MEASURES, _MOST_GROUPS, _MOST_LABELS = 4, 12, 12

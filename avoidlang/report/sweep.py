@@ -5,10 +5,10 @@ from itertools import combinations
 
 import numpy as np
 
-from avoidlang.analysis.arrays import Floats, Ints, means_by
 from avoidlang.analysis.sweeps.grid import Varied
 from avoidlang.analysis.sweeps.summary import Curve
 from avoidlang.analysis.sweeps.tables import Sweep
+from avoidlang.arrays import Floats, Ints, means_by
 from avoidlang.report.drawing.axes import Axis
 from avoidlang.report.drawing.figure import Figure, Panel
 from avoidlang.report.drawing.key import ColourBar

@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from avoidlang.syntax import layout
+from avoidlang.syntax import indentation
 from avoidlang.syntax.commas import comma_in_number, split_numbers
 from avoidlang.syntax.diagnostics import Diagnostic, InputError, mistake
 from avoidlang.syntax.source import Source, Span
@@ -113,7 +113,7 @@ def read_yaml(source: Source) -> tuple[Node, list[Diagnostic]]:
     try:
         return reader.document(), reader.problems
     except yaml.YAMLError as error:
-        raise InputError(*reader.problems, layout.explain(error, source)) from None
+        raise InputError(*reader.problems, indentation.explain(error, source)) from None
     except (ValueError, OverflowError):  # from an escape such as "\UFFFFFFFF"
         raise mistake("a backslash code here stands for no character", reader.last, "Remove it.") from None
 
@@ -200,7 +200,7 @@ class _Reader:
         for entry in entries:
             key, last = entry.key, kept[-1].value if kept else None
             bare = entry.value.span.end == key.span.end
-            if bare and (problem := layout.cramped(key.span)):
+            if bare and (problem := indentation.cramped(key.span)):
                 self.problems.append(problem)
                 name, _, value = key.text.partition(":")
                 halves = key.within(0, len(name)), key.within(len(name) + 1, len(key.text))

@@ -9,7 +9,7 @@ import pytest
 from avoidlang.analysis.statistics import apa
 from avoidlang.analysis.statistics.anova import mixed_anova, why_undefined
 from avoidlang.analysis.statistics.follow_ups import follow_up
-from avoidlang.analysis.statistics.layout import lay_out
+from avoidlang.analysis.statistics.repeated_measures import lay_out
 
 AFEX = Path(__file__).parent / "afex"
 EXPECTED = pl.read_csv(AFEX / "anova.csv")

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from avoidlang.analysis.estimates import Estimate, Mean, Sample
-from avoidlang.analysis.standards import RISK, Standard, looks
+from avoidlang.analysis.stopping_rules import RISK, Standard, looks
 
 NONE = np.nan
 

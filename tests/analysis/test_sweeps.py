@@ -9,7 +9,7 @@ from polars.testing import assert_frame_equal
 from scipy import stats
 
 import avoidlang
-from avoidlang.analysis import pieces
+from avoidlang.analysis import chunks
 from avoidlang.analysis.sweeps import running
 from avoidlang.analysis.sweeps.grid import read_grid
 from avoidlang.syntax.diagnostics import InputError
@@ -145,13 +145,13 @@ def test_each_value_of_for_each_has_its_rows(tmp_path):
 def test_neither_threads_nor_pieces_change_the_tables(tmp_path, monkeypatch):
     path = normal(tmp_path, "design: {counterbalance: {side: {left: {own: 1}, right: {own: 2}}}}")
     whole = avoidlang.sweep(path, {"effect": "0, 1"}, jobs=1)
-    monkeypatch.setattr(pieces, "_PIECE_STEPS", 10)
+    monkeypatch.setattr(chunks, "_PIECE_STEPS", 10)
     assert_same(avoidlang.sweep(path, {"effect": "0, 1"}, jobs=3), whole)
 
 
 @pytest.mark.parametrize("stop", [1, 4, 6, 12])
 def test_an_interrupted_sweep_resumes_with_nothing_lost_or_repeated(stop, tmp_path, monkeypatch):
-    monkeypatch.setattr(pieces, "_PIECE_STEPS", 10)
+    monkeypatch.setattr(chunks, "_PIECE_STEPS", 10)
     path, vary, ran = normal(tmp_path), {"effect": "0, 1, 2"}, []
 
     def interrupt(done, total):

@@ -13,11 +13,11 @@ import pandas
 import polars as pl
 import pytest
 
-from avoidlang.analysis.fitting.data.columns import Vocabulary
-from avoidlang.analysis.fitting.data.files import open_data, read_sheets
-from avoidlang.analysis.fitting.data.read import Reading, read_trials
-from avoidlang.analysis.fitting.data.trials import LABEL
-from avoidlang.analysis.fitting.errors import FitError
+from avoidlang.data.errors import FitError
+from avoidlang.data.formats import open_data, read_sheets
+from avoidlang.data.headers import Vocabulary
+from avoidlang.data.parsing import LABEL
+from avoidlang.data.reading import Reading, read_trials
 
 WORDS = Vocabulary(
     phases=("training", "test"),

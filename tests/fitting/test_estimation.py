@@ -5,9 +5,9 @@ import pytest
 from fitting import two_operator
 from threadpoolctl import threadpool_limits
 
-from avoidlang.analysis.fitting.estimation.estimate import estimate, information_criteria
-from avoidlang.analysis.fitting.estimation.population import between_subjects
-from avoidlang.analysis.fitting.estimation.space import Free, Space
+from avoidlang.fitting.estimation.estimate import estimate, information_criteria
+from avoidlang.fitting.estimation.population import between_subjects
+from avoidlang.fitting.estimation.space import Free, Space
 
 RATES = [Free("a", 0.9, 0, 1), Free("b", 0.9, 0, 1)]
 MEAN = Free("mean", 1, -np.inf, np.inf)

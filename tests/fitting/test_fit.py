@@ -13,7 +13,7 @@ from polars.testing import assert_frame_equal
 from scipy.optimize import minimize
 
 import avoidlang
-from avoidlang.analysis.fitting import recovery
+from avoidlang.fitting.diagnostics import recovery
 from avoidlang.report.api import page_of
 
 ROOT = Path(__file__).parents[2]
@@ -205,10 +205,10 @@ def test_days_that_lack_their_first_trial_are_not_taken_to_count_on():
     changes = {"phases.baseline.sessions": 2}
     trials = avoidlang.run("shuttle_box", subjects=1, set=changes).trials.filter(phase="baseline")
     data = trials.filter(pl.col("trial").is_between(2, 4)).select("phase", "session", "trial", "outcome")
-    (course,) = avoidlang.fit(
+    (animal,) = avoidlang.fit(
         "shuttle_box", data, free="actor_rate", set=changes, particles=8, absent="unrecorded"
-    ).fitted.evidence.courses
-    assert course.observed[["session", "trial"]].tolist() == [(day, n) for day in (1, 2) for n in (2, 3, 4)]
+    ).fitted.evidence.animals
+    assert animal.observed[["session", "trial"]].tolist() == [(day, n) for day in (1, 2) for n in (2, 3, 4)]
 
 
 def test_recovery_simulates_each_phase_however_it_was_numbered():

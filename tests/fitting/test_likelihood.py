@@ -8,8 +8,8 @@ from fitting.tools import likelihood
 
 import avoidlang
 from avoidlang.engine import events
-from avoidlang.engine.fitting import memory
 from avoidlang.engine.simulation import Simulation
+from avoidlang.fitting.filter import memory
 from avoidlang.protocol.loading import load_text
 from avoidlang.results.result import simulate
 

@@ -156,11 +156,11 @@ def test_a_real_time_rig_s_record_is_accepted_and_keeps_every_event(step):
     protocol = avoidlang.load(CASES / "base.yaml", set={"schedules": "{fr: }", "step": step} | VI)
     record, seconds = pl.concat(rig(seed) for seed in range(3)), 1 if step == "1 s" else 0.1
     _, found = evidence(protocol, RATE, record)
-    for course, own in zip(
-        found.courses, record.sort("subject", "time_s").partition_by("subject"), strict=True
+    for animal, own in zip(
+        found.animals, record.sort("subject", "time_s").partition_by("subject"), strict=True
     ):
         for kind, number in (("delivery", 5), ("response", 11)):
-            times = course.tape["now"][course.tape["kind"] == number] * seconds
+            times = animal.tape["now"][animal.tape["kind"] == number] * seconds
             assert times == pytest.approx(
                 own.filter(event=kind)["time_s"].to_numpy() + seconds, abs=seconds + 0.05
             )

@@ -219,8 +219,8 @@ def test_a_session_s_level_is_held_to_the_protocol_and_never_made_up():
 
 def test_a_rig_s_time_outs_are_a_few_milliseconds_off():
     protocol, data = avoidlang.load(CASES / "base.yaml"), pl.read_csv(CASES / "jitter.csv")
-    (course,) = evidence(protocol, ["actor_rate"], data)[1].courses
-    assert len(course.observed) == 4
+    (animal,) = evidence(protocol, ["actor_rate"], data)[1].animals
+    assert len(animal.observed) == 4
     with pytest.raises(InputError, match="row 2"):
         evidence(protocol, ["actor_rate"], data.with_columns(pl.col("latency").replace(9.998, 9.9)))
 
@@ -301,7 +301,7 @@ def test_a_latency_of_0_is_asked_about_and_late_responses_are_not_time_outs():
     with pytest.raises(InputError, match="--recode latency:0=failure"):
         evidence(protocol, ["actor_rate"], data)
     _, found = evidence(protocol, ["actor_rate"], data, recode={"latency:0": "failure"})
-    assert found.courses[0].observed["outcomes"].tolist() == [-1] * 5 + [4]
+    assert found.animals[0].observed["outcomes"].tolist() == [-1] * 5 + [4]
 
 
 PRESSING = """

@@ -9,9 +9,9 @@ from fitting import two_operator
 from fitting.tools import CASES
 
 import avoidlang
-from avoidlang.analysis.fitting.estimation.estimate import estimate
-from avoidlang.analysis.fitting.estimation.population import between_subjects
-from avoidlang.analysis.fitting.estimation.space import Free, Space
+from avoidlang.fitting.estimation.estimate import estimate
+from avoidlang.fitting.estimation.population import between_subjects
+from avoidlang.fitting.estimation.space import Free, Space
 
 MODEL, ONE_CHOICE = "solomon_wynne1953/bush_mosteller", CASES / "onechoice.yaml"
 NO_GROUPS = {"design.factors.group": "remove"}

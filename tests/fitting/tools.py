@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from avoidlang.analysis.fitting.candidates import candidate
-from avoidlang.analysis.fitting.data.files import open_data
-from avoidlang.analysis.fitting.data.read import Reading
-from avoidlang.analysis.fitting.evidence import read_evidence
-from avoidlang.analysis.fitting.likelihood import Likelihood
+from avoidlang.data.formats import open_data
+from avoidlang.data.reading import Reading
+from avoidlang.fitting.candidates import candidate
+from avoidlang.fitting.likelihood import Likelihood
+from avoidlang.fitting.observations.preparation import read_evidence
 
 CASES = Path(__file__).parent / "cases"
 SHARED = Path(__file__).parents[3] / "shared/data"
@@ -21,7 +21,7 @@ def evidence(protocol, free, frame, jobs=1, **reading):
 
 def likelihood(protocol, free, frame, particles=None, jobs=1, **reading):
     own, found = evidence(protocol, free, frame, jobs, **reading)
-    found = Likelihood(own, found.courses, threads=jobs)
+    found = Likelihood(own, found.animals, threads=jobs)
     found.choose_particles(particles)
     return found
 
@@ -29,7 +29,7 @@ def likelihood(protocol, free, frame, particles=None, jobs=1, **reading):
 def terms(protocol, free, frame, **options):
     """Each subject's log-likelihood at the protocol's own values, by name."""
     found = likelihood(protocol, free, frame, **options)
-    return dict(zip((course.name for course in found.courses), found(found.start).tolist(), strict=True))
+    return dict(zip((animal.name for animal in found.animals), found(found.start).tolist(), strict=True))
 
 
 def plain_bandit(choices, rewards, rate, temperature=1.0, vigour=1.0):

@@ -10,7 +10,7 @@ import pytest
 from invariance.cases import SUBJECTS, assert_same, small_power
 
 import avoidlang
-from avoidlang.analysis import pieces
+from avoidlang.analysis import chunks
 from avoidlang.analysis.sweeps import running
 from avoidlang.engine import simulation
 from avoidlang.results import result, store, stored, trace
@@ -25,7 +25,7 @@ def cut_small(monkeypatch):
         monkeypatch.setattr(result, "_KEPT_ROWS", 0)
         monkeypatch.setattr(store, "_GATHERED_ROWS", 1)
         monkeypatch.setattr(stored, "_READ_ROWS", 150)
-        monkeypatch.setattr(pieces, "_PIECE_STEPS", 1)
+        monkeypatch.setattr(chunks, "_PIECE_STEPS", 1)
         monkeypatch.setattr(running, "_GATHER_SECONDS", 0)
         monkeypatch.setattr(trace, "_CHUNK", 7)
 

@@ -8,9 +8,9 @@ from report.reading import figure, marks, result_of
 
 from avoidlang.report.api import page_of
 from avoidlang.report.drawing.marks import Dots, Line
-from avoidlang.report.run.digest import Digest
 from avoidlang.report.run.drug_levels import exposure_of
 from avoidlang.report.run.replays import replay
+from avoidlang.report.run.run_summary import Digest
 from avoidlang.results.result import Result
 from avoidlang.results.tables import Tables
 

@@ -153,7 +153,7 @@ def test_a_report_is_made_of_a_protocol_that_is_now_held_to_be_unsound(cli, monk
 
 def test_a_report_that_needs_a_column_that_was_not_stored_says_so(cli, monkeypatch):
     shutil.copytree(RELEASED / "run_csv", "out")
-    monkeypatch.setattr("avoidlang.report.run.digest.Digest.add", lambda _, part: part.trials["later"])
+    monkeypatch.setattr("avoidlang.report.run.run_summary.Digest.add", lambda _, part: part.trials["later"])
     assert "the stored tables lack" in cli("report", "out", status=2)
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from avoidlang.analysis.fitting.stored import StoredFit, open_fit
 from avoidlang.engine.chance import subject_keys
 from avoidlang.engine.numbers import scope_of
 from avoidlang.engine.simulation import Simulation
@@ -16,6 +15,7 @@ from avoidlang.protocol.loading import Overrides, with_design
 from avoidlang.protocol.model import Protocol
 from avoidlang.results.csv_tables import read_table
 from avoidlang.results.manifest import load_any
+from avoidlang.results.stored_fit import StoredFit, open_fit
 from avoidlang.results.tables import drawn_bindings
 from avoidlang.syntax.diagnostics import listing, mistake
 

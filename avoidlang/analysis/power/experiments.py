@@ -13,14 +13,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from avoidlang.analysis.arrays import Floats, Ints
+from avoidlang.analysis.chunks import subjects_per_piece, tables_by_batch
 from avoidlang.analysis.claims import Evidence, section_of
 from avoidlang.analysis.journal import open_journal
-from avoidlang.analysis.pieces import subjects_per_piece, tables_by_batch
 from avoidlang.analysis.power.plan import Plan
 from avoidlang.analysis.power.tables import Power, Question
 from avoidlang.analysis.scores import score_subjects, scores_in
-from avoidlang.analysis.standards import Standard
 from avoidlang.analysis.statistics.anova import mixed_anova
 from avoidlang.analysis.statistics.design import (
     TRIAL_TYPE,
@@ -31,8 +29,10 @@ from avoidlang.analysis.statistics.design import (
     designs_in,
     rows_of,
 )
-from avoidlang.analysis.statistics.layout import Layout
+from avoidlang.analysis.statistics.repeated_measures import Layout
+from avoidlang.analysis.stopping_rules import Standard
 from avoidlang.analysis.workers import Parcel, Progress, as_finished
+from avoidlang.arrays import Floats, Ints
 from avoidlang.engine.simulation import Simulation
 from avoidlang.protocol.model import Phase, Protocol
 from avoidlang.protocol.reserved import TRIALS

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from avoidlang.analysis.standards import ALPHA
 from avoidlang.analysis.statistics.design import measures_of
+from avoidlang.analysis.stopping_rules import ALPHA
 from avoidlang.protocol import limits
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.size import limit_run, set_size

@@ -11,9 +11,9 @@ import numpy as np
 import polars as pl
 from scipy.special import ndtri
 
-from avoidlang.analysis.arrays import Floats
 from avoidlang.analysis.power.assumptions import assumed_variation
 from avoidlang.analysis.power.plan import Plan
+from avoidlang.arrays import Floats
 from avoidlang.protocol.model import Protocol
 from avoidlang.results.folder import adding_to
 from avoidlang.results.stored import identity_of, store_tables

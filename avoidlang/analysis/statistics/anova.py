@@ -13,8 +13,8 @@ from itertools import combinations
 import numpy as np
 from scipy.special import fdtrc
 
-from avoidlang.analysis.arrays import Floats
-from avoidlang.analysis.statistics.layout import Layout
+from avoidlang.analysis.statistics.repeated_measures import Layout
+from avoidlang.arrays import Floats
 
 # Scatter this small beside the values themselves is rounding error, not variation.
 ROUNDING = 1e-12

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from avoidlang.analysis.arrays import Floats, Ints
-from avoidlang.analysis.statistics.layout import Layout, lay_out
+from avoidlang.analysis.statistics.repeated_measures import Layout, lay_out
+from avoidlang.arrays import Floats, Ints
 from avoidlang.protocol.model import Phase, Protocol
 from avoidlang.protocol.reserved import TRIALS
 from avoidlang.results.tables import Tables, measure_column

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from avoidlang.analysis.arrays import Floats
+from avoidlang.arrays import Floats
 
 _DRAWS = 1_000
 _SLOPES = (0.5, 6.0)

@@ -7,13 +7,13 @@ from functools import cached_property
 
 import polars as pl
 
-from avoidlang.analysis.arrays import Floats
-from avoidlang.analysis.standards import ALPHA
 from avoidlang.analysis.statistics import apa
 from avoidlang.analysis.statistics.anova import mixed_anova, why_undefined
 from avoidlang.analysis.statistics.design import Design
 from avoidlang.analysis.statistics.follow_ups import FollowUp, follow_up
-from avoidlang.analysis.statistics.layout import Layout
+from avoidlang.analysis.statistics.repeated_measures import Layout
+from avoidlang.analysis.stopping_rules import ALPHA
+from avoidlang.arrays import Floats
 
 _MOST_FOLLOW_UPS = 500  # of one effect; past this, nobody reads them and Bonferroni leaves them no power
 _NUMBERS = ("df1", "df2", "F", "p", "epsilon", "partial_eta_squared")

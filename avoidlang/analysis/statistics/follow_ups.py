@@ -7,10 +7,10 @@ from itertools import combinations, product
 import numpy as np
 from scipy.special import stdtr
 
-from avoidlang.analysis.arrays import Floats
 from avoidlang.analysis.statistics import apa
 from avoidlang.analysis.statistics.anova import ROUNDING
-from avoidlang.analysis.statistics.layout import Layout, level_name
+from avoidlang.analysis.statistics.repeated_measures import Layout, level_name
+from avoidlang.arrays import Floats
 
 
 @dataclass(frozen=True)

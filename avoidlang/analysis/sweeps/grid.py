@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from avoidlang.analysis.arrays import Floats, Ints
+from avoidlang.arrays import Floats, Ints
 from avoidlang.compiler.program import compile_protocol
 from avoidlang.engine.chance import subject_keys
 from avoidlang.engine.numbers import bind

@@ -11,13 +11,13 @@ from pathlib import Path
 
 import numpy as np
 
-from avoidlang.analysis.arrays import Floats
+from avoidlang.analysis.chunks import subjects_per_piece, tables_by_batch
 from avoidlang.analysis.journal import Journal, open_journal
-from avoidlang.analysis.pieces import subjects_per_piece, tables_by_batch
 from avoidlang.analysis.sweeps.grid import ORIGIN, Grid, Point
 from avoidlang.analysis.sweeps.summary import Summariser
 from avoidlang.analysis.sweeps.tables import Sweep
 from avoidlang.analysis.workers import Parcel, Progress, as_finished
+from avoidlang.arrays import Floats
 from avoidlang.engine.simulation import Simulation
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.overrides import read_overrides

@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from avoidlang.analysis.arrays import Floats, means_by
 from avoidlang.analysis.claims import Evidence
 from avoidlang.analysis.scores import Score, score_subjects, scores_of, trials_in
-from avoidlang.analysis.standards import ALPHA, Standard
 from avoidlang.analysis.statistics.design import measures_of
-from avoidlang.analysis.statistics.layout import level_name
+from avoidlang.analysis.statistics.repeated_measures import level_name
+from avoidlang.analysis.stopping_rules import ALPHA, Standard
+from avoidlang.arrays import Floats, means_by
 from avoidlang.engine.simulation import Stretches
 from avoidlang.protocol.expressions import Expr
 from avoidlang.protocol.model import Bindings, Protocol

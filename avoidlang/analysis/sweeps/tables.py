@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from avoidlang.analysis.arrays import Floats
 from avoidlang.analysis.claims import VERDICTS, comparison_text, section_of
 from avoidlang.analysis.sweeps.grid import Grid
 from avoidlang.analysis.sweeps.summary import CLAIM_NUMBERS, MEAN_NUMBERS, Summariser
+from avoidlang.arrays import Floats
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.queries import comparisons
 from avoidlang.results.folder import adding_to

@@ -76,12 +76,12 @@ def command(
     if more and not free:
         remedy = "Put `--free` before the settings to estimate."
         raise mistake(f"`{more[0]}` is one argument too many", None, remedy)
-    from avoidlang.analysis.fitting.fit import fit
-    from avoidlang.analysis.fitting.stored import FILES, store_fit
     from avoidlang.cli.fit_summary import show_fit
     from avoidlang.cli.written import show_written
+    from avoidlang.fitting.fit import fit
     from avoidlang.report.api import page_files, page_of, read_formats, write_page
     from avoidlang.results.folder import new_folder
+    from avoidlang.results.stored_fit import FILES
 
     formats = read_formats(figures or ())
     note_input(data, *data.glob("trials.*"), *data.glob("events.*"))
@@ -109,7 +109,7 @@ def command(
             cluster=cluster,
             progress=progress,
         )
-        store_fit(found, written.draft)
+        found.store(written.draft)
         if report or formats:
             write_page(page_of(found), written.draft, report, formats)
     show_fit(found)

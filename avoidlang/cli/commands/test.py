@@ -32,7 +32,7 @@ def command(
     jobs: options.Jobs = None,
 ) -> None:
     """Judge the claims under `expect` and `unreproduced`, adding subjects until each is clear."""
-    from avoidlang.analysis.standards import MOST_SUBJECTS
+    from avoidlang.analysis.stopping_rules import MOST_SUBJECTS
 
     paths = list(dict.fromkeys(path for name in protocols for path in _files(name)))
     tally = Counter[str]()

@@ -168,7 +168,7 @@ def _find_next_timer(w: World, m: Machine, state: State) -> None:
 
 
 @inline
-def look(w: World, given: int) -> None:
+def present_stimuli(w: World, given: int) -> None:
     """Part 1 of the next step: what is present besides `given`, what is available, and how long that will last."""
     shown = 0
     for number in range(w.n_machines):
@@ -201,11 +201,11 @@ def _await_shared(w: World, state: State) -> None:
 @inline
 def _entries(w: World, m: Machine, kind: int, mask: int) -> int:
     state = state_at(w, m.state)
-    return mask if state.first_entry == state.end_entry else mask | _work_out(w, m, kind)
+    return mask if state.first_entry == state.end_entry else mask | _evaluate_entries(w, m, kind)
 
 
 @kernel
-def _work_out(w: World, m: Machine, kind: int) -> int:
+def _evaluate_entries(w: World, m: Machine, kind: int) -> int:
     state, mask = state_at(w, m.state), 0
     w.state_clock = m.clock
     if state.restless:
@@ -229,7 +229,7 @@ def _pause(w: World) -> int:
     """Decide which schedules are paused, and return what the rest show. A paused one pauses nothing."""
     for number in range(w.n_machines):
         m = machine_at(w, number)
-        m.paused, m.pauses = 0, _work_out(w, m, layout.PAUSE) if m.running else 0
+        m.paused, m.pauses = 0, _evaluate_entries(w, m, layout.PAUSE) if m.running else 0
     # Last to first, so that of two that pause each other the earlier wins. A chain settles a link a round.
     for _ in range(w.n_machines):
         moved = False

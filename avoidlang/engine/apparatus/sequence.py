@@ -271,9 +271,9 @@ def _next_part(w: World, item: Item) -> None:
     if w.dealt >= 0:
         w.turn, w.dealt = item.first_part + ints(w.order)[w.dealt], w.dealt + 1
     elif item.order == layout.SHUFFLED:
-        w.turn, ticket = item.first_part, int(uniform(words(w.streams), item.stream) * w.left)
-        while ticket >= part_at(w, w.turn).left:
-            w.turn, ticket = w.turn + 1, ticket - part_at(w, w.turn).left
+        w.turn, draw = item.first_part, int(uniform(words(w.streams), item.stream) * w.left)
+        while draw >= part_at(w, w.turn).left:
+            w.turn, draw = w.turn + 1, draw - part_at(w, w.turn).left
     else:
         while True:
             w.turn = w.turn + 1 if w.turn + 1 < item.end_part else item.first_part

@@ -46,8 +46,8 @@ def advance(w: World) -> int:
     if w.doing == world.DEAD or w.fault:
         w.present = w.span = 0
     else:
-        _look(w)
-    _tell(w)
+        _prepare_next_step(w)
+    _update_senses(w)
     return 0
 
 
@@ -87,7 +87,7 @@ def _finish_step(w: World) -> None:
     if w.stop or w.lived > STEPS:
         w.fault = world.STOPPED if w.stop else world.LONG_LIFE
     if w.detail | w.drugged | w.n_recents:
-        _keep_up(w)
+        _record_and_metabolise(w)
     if not w.away:
         machines.take_step(w)
     if w.taping == BORROWS:
@@ -95,7 +95,7 @@ def _finish_step(w: World) -> None:
 
 
 @kernel
-def _keep_up(w: World) -> None:
+def _record_and_metabolise(w: World) -> None:
     w.reward_at = w.error_at = w.nowhere
     if w.detail == events.EVERYTHING or (w.detail == events.BEHAVIOUR and not w.away):
         if w.detail == events.EVERYTHING or w.response < w.n_responses:
@@ -112,7 +112,7 @@ def _keep_up(w: World) -> None:
 
 
 @inline
-def _look(w: World) -> None:
+def _prepare_next_step(w: World) -> None:
     everything = (2 << w.n_responses) - 1
     w.available, w.listening = everything & ~w.forbidden, w.heeded
     w.span = min(_LONGEST_SPAN, w.deadline - w.lived) if w.doing != world.REPLAYING else _LONGEST_SPAN
@@ -127,7 +127,7 @@ def _look(w: World) -> None:
         w.present, w.tally = w.away, w.nowhere
     else:
         w.tally = w.registers
-        machines.look(w, w.context | w.taped & ~w.omitted)
+        machines.present_stimuli(w, w.context | w.taped & ~w.omitted)
     w.available |= 1 << w.n_responses
     w.allowed = w.available
     refresh_gains(w)
@@ -137,11 +137,11 @@ def _look(w: World) -> None:
         ints(w.registers)[ints(w.tally_of)[lowest_bit(onsets)]] += 1
         onsets &= onsets - 1
     if w.detail | w.drugged | w.obey | w.n_recents or w.script_code >= 0:
-        _watch_closely(w)
+        _record_and_force(w)
 
 
 @kernel
-def _watch_closely(w: World) -> None:
+def _record_and_force(w: World) -> None:
     if w.present != w.noted_present:
         note(w, events.PROCEDURE, events.PRESENT, w.present, 0.0)
     if w.available != w.noted_available:
@@ -157,7 +157,7 @@ def _watch_closely(w: World) -> None:
 
 
 @inline
-def _tell(w: World) -> None:
+def _update_senses(w: World) -> None:
     """Part 5: the reward, and the next step's inputs."""
     senses, standing = senses_at(w, 0), 0.0
     shown = w.present & (1 << w.n_stimuli) - 1

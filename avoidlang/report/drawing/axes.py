@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from avoidlang.analysis.arrays import Floats
+from avoidlang.arrays import Floats
 from avoidlang.report.drawing.lettering import number
 
 Ticks = Sequence[tuple[float, str]]

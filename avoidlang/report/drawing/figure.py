@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from markupsafe import Markup
 
-from avoidlang.analysis.arrays import Floats
+from avoidlang.arrays import Floats
 from avoidlang.report.drawing.axes import Axis
 from avoidlang.report.drawing.frame import Frame
 from avoidlang.report.drawing.key import ColourBar, Key, draw_colour_bar, draw_key

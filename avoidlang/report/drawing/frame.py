@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 from markupsafe import Markup
 
-from avoidlang.analysis.arrays import Floats
+from avoidlang.arrays import Floats
 from avoidlang.report.drawing.axes import Axis, Scale, Stretch, span
 from avoidlang.report.drawing.lettering import letter, shortened, width_of, wrapped
 from avoidlang.report.drawing.marks import Mark

@@ -8,7 +8,7 @@ import numpy as np
 from markupsafe import Markup
 from numpy.typing import NDArray
 
-from avoidlang.analysis.arrays import Floats, Ints
+from avoidlang.arrays import Floats, Ints
 from avoidlang.report.drawing.axes import Scale
 from avoidlang.report.drawing.lettering import letter, width_of
 from avoidlang.report.drawing.style import GREY, INK, SHAPES, Style, ink_on

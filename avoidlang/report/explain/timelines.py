@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from avoidlang.engine import events
-from avoidlang.engine.rehearsal import Rehearsal, Slot, rehearse
+from avoidlang.engine.dry_run import Rehearsal, Slot, rehearse
 from avoidlang.engine.simulation import Simulation
 from avoidlang.protocol.model import Block, Cell, Machine, Protocol
 from avoidlang.protocol.scope import Scope

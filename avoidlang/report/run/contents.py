@@ -11,7 +11,6 @@ from avoidlang.report.markup import tag
 from avoidlang.report.page import Block, Page, Section, listing
 from avoidlang.report.run.courses import Course, course_of
 from avoidlang.report.run.curves import curve_figures
-from avoidlang.report.run.digest import Digest
 from avoidlang.report.run.dose_curves import dose_blocks
 from avoidlang.report.run.drug_levels import drug_figures
 from avoidlang.report.run.findings import claim_blocks, statistics_blocks
@@ -20,6 +19,7 @@ from avoidlang.report.run.means import means_figure, phase_means, profile_figure
 from avoidlang.report.run.measures import TRIALS
 from avoidlang.report.run.operant import operant_figures
 from avoidlang.report.run.replays import NoReplay, replay
+from avoidlang.report.run.run_summary import Digest
 from avoidlang.report.run.subjects import latency_dots, record_lines
 from avoidlang.report.wording import counted, words
 from avoidlang.sharing.bundle import bundle

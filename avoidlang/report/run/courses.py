@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from avoidlang.analysis.arrays import Floats
+from avoidlang.arrays import Floats
 from avoidlang.report.run.arrangement import Dimension, Levels, dimensions_of, levels_of
-from avoidlang.report.run.digest import Digest
 from avoidlang.report.run.grids import Grid
 from avoidlang.report.run.measures import Measure, families
 from avoidlang.report.run.moments import Curve, Moments
+from avoidlang.report.run.run_summary import Digest
 from avoidlang.report.wording import words
 
 _LEAST_LEFT = 3  # subjects, for a curve to go on in a phase that ends at a criterion

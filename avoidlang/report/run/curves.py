@@ -13,10 +13,10 @@ from avoidlang.report.drawing.marks import MOST_SYMBOLS, Guide, Line, Mark
 from avoidlang.report.drawing.style import Style
 from avoidlang.report.run.arrangement import NARROW, Arrangement, Member
 from avoidlang.report.run.courses import Course, overlaid
-from avoidlang.report.run.digest import Digest
 from avoidlang.report.run.measures import Measure
 from avoidlang.report.run.moments import MOST_POINTS, Curve
 from avoidlang.report.run.phase_axis import PhaseAxis, columns_for
+from avoidlang.report.run.run_summary import Digest
 from avoidlang.report.wording import heading, words
 
 _MOST_PANELS = 8

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from avoidlang.analysis.arrays import Floats, means_by
 from avoidlang.analysis.statistics.dose_response import HillFit, fit_hill
+from avoidlang.arrays import Floats, means_by
 from avoidlang.report.drawing.axes import Axis, Stretch
 from avoidlang.report.drawing.figure import WIDTH, Panel
 from avoidlang.report.drawing.lettering import number
@@ -24,8 +24,8 @@ from avoidlang.report.run.arrangement import (
     levels_of,
 )
 from avoidlang.report.run.curves import vertical_axis
-from avoidlang.report.run.digest import Digest
 from avoidlang.report.run.dosing import DoseFactor
+from avoidlang.report.run.run_summary import Digest
 from avoidlang.report.wording import heading, words
 
 _BOUNDS = {"outcome": (0.0, 1.0), "record": (-np.inf, np.inf), "formula": (-np.inf, np.inf)}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from avoidlang.analysis.arrays import Floats
+from avoidlang.arrays import Floats
 from avoidlang.engine import events
 from avoidlang.engine.apparatus.drugs import absorbed, effect_of, rate_of
 from avoidlang.engine.numbers import scope_of
@@ -14,10 +14,10 @@ from avoidlang.report.drawing.axes import Axis
 from avoidlang.report.drawing.figure import WIDTH, Figure, Panel
 from avoidlang.report.drawing.marks import Line, Mark, Shade
 from avoidlang.report.run.arrangement import Arrangement, Levels, dimensions_of, levels_of
-from avoidlang.report.run.digest import Digest
 from avoidlang.report.run.grids import Grid
 from avoidlang.report.run.phase_axis import PhaseAxis, columns_for
 from avoidlang.report.run.replays import Replay, Session, groups_shown, time_unit
+from avoidlang.report.run.run_summary import Digest
 from avoidlang.report.wording import drug_target, heading, words
 
 _SAMPLES, _MOST_CORNERS = 400, 300

@@ -9,9 +9,9 @@ from avoidlang.analysis.findings import Findings
 from avoidlang.analysis.statistics.effects import Anova
 from avoidlang.report.markup import tag
 from avoidlang.report.page import Block, Section, Table, badge
-from avoidlang.report.run.digest import Digest
 from avoidlang.report.run.means import means_table
 from avoidlang.report.run.measures import TRIALS, Measure
+from avoidlang.report.run.run_summary import Digest
 from avoidlang.report.wording import heading, one_line, words
 
 _MOST_LINES = 40  # of follow-up tests in one phase

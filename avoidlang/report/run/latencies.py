@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from avoidlang.analysis.arrays import Floats
+from avoidlang.arrays import Floats
 from avoidlang.report.drawing.axes import Axis
 from avoidlang.report.drawing.figure import WIDTH, Figure, Panel
 from avoidlang.report.drawing.lettering import number
 from avoidlang.report.drawing.marks import Bars, Line, Mark
 from avoidlang.report.run.arrangement import NARROW, Arrangement, Member, dimensions_of, levels_of
-from avoidlang.report.run.digest import Digest
+from avoidlang.report.run.run_summary import Digest
 from avoidlang.report.wording import heading
 
 _FEW, _MOST_PANELS = 8, 20

@@ -13,9 +13,9 @@ from avoidlang.report.drawing.style import INK, Style
 from avoidlang.report.page import Table
 from avoidlang.report.run.arrangement import NARROW, Arrangement, Member, dimensions_of, labels_of, levels_of
 from avoidlang.report.run.curves import sample_note, vertical_axis
-from avoidlang.report.run.digest import Digest
 from avoidlang.report.run.measures import TRIALS, Measure, families
 from avoidlang.report.run.moments import Curve
+from avoidlang.report.run.run_summary import Digest
 from avoidlang.report.wording import heading, words
 
 Means = dict[int, dict[int, Curve]]  # by phase and group

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from avoidlang.analysis.arrays import Floats, Ints, means_by
+from avoidlang.arrays import Floats, Ints, means_by
 from avoidlang.report.run.measures import Measure
 
 MOST_POINTS = 2_000

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from avoidlang.analysis.arrays import Floats
+from avoidlang.arrays import Floats
 from avoidlang.engine import events
 from avoidlang.protocol.model import Protocol
 from avoidlang.report.drawing.axes import Axis, round_places
@@ -14,8 +14,8 @@ from avoidlang.report.drawing.lettering import number
 from avoidlang.report.drawing.marks import Dots, Line, Mark, Shade
 from avoidlang.report.drawing.style import DASHES, GREY, INK, PALETTE, Style
 from avoidlang.report.run.arrangement import Arrangement, dimensions_of, levels_of, subject_name
-from avoidlang.report.run.digest import Digest
 from avoidlang.report.run.replays import Replay, Session, groups_shown, time_unit
+from avoidlang.report.run.run_summary import Digest
 from avoidlang.report.wording import heading, words
 
 _MOST_GROUPS, _MOST_CORNERS, _MOST_SPELLS, _BINS = 6, 400, 60, 12

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from avoidlang.analysis.arrays import Floats
+from avoidlang.arrays import Floats
 from avoidlang.report.drawing.axes import Axis, Stretch, apportion, round_places
 from avoidlang.report.drawing.lettering import width_of
 from avoidlang.report.drawing.marks import Guide

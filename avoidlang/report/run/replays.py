@@ -10,12 +10,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from avoidlang.analysis.arrays import Floats
+from avoidlang.arrays import Floats
 from avoidlang.engine import events
 from avoidlang.engine.simulation import Batch, Lives, Simulation
 from avoidlang.protocol.model import Cell, Protocol
 from avoidlang.protocol.size import subject_size
-from avoidlang.report.run.digest import Digest
+from avoidlang.report.run.run_summary import Digest
 from avoidlang.results.tables import tabulate
 from avoidlang.syntax.diagnostics import InputError
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from avoidlang.analysis.arrays import Floats, Ints
+from avoidlang.arrays import Floats, Ints
 from avoidlang.protocol.model import Protocol
 from avoidlang.report.run.grids import Grid
 from avoidlang.report.run.measures import Measure

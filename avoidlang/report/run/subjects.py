@@ -13,11 +13,11 @@ from avoidlang.report.drawing.style import series_style
 from avoidlang.report.run.arrangement import Dimension, subject_name
 from avoidlang.report.run.courses import Course, Curves
 from avoidlang.report.run.curves import curve_figures
-from avoidlang.report.run.digest import KEPT_TRIALS, Digest
 from avoidlang.report.run.grids import Grid
 from avoidlang.report.run.measures import Measure
 from avoidlang.report.run.moments import Curve
 from avoidlang.report.run.phase_axis import PhaseAxis, columns_for
+from avoidlang.report.run.run_summary import KEPT_TRIALS, Digest
 from avoidlang.report.wording import words
 
 _MOST_SUBJECTS, _MOST_RECORDS = 4, 16

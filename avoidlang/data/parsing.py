@@ -1,0 +1,220 @@
+"""The table of trials that a file is read into, in the protocol's own names. Null is what a row does not say."""
+
+import difflib
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from avoidlang.data import cells
+from avoidlang.data.headers import TIMES, Column, Vocabulary
+from avoidlang.data.parts import Part, first_columns
+from avoidlang.data.recoding import Field, translations
+from avoidlang.data.sheet import Sheet
+
+# `outcomes` is a mask of those that the row allows, with bit 0 for unscored. Times are in seconds.
+COLUMNS: dict[str, type[pl.DataType]] = {
+    **dict.fromkeys(["subject", "phase", "trial_type"], pl.Categorical),
+    **dict.fromkeys(["session", "trial", "phase_trial"], pl.Int32),
+    "outcomes": pl.Int64,
+    **dict.fromkeys(["latency", "duration"], pl.Float64),
+}
+# Further columns have users' names after these. A label is a column that the protocol does not know.
+COUNT, LEVEL, LABEL = "count ", "level ", "label "
+_OFTEN = 0.1  # of a column's cells
+_IDENTIFYING = ("subject", "session", "trial", "phase_trial")
+
+
+def outcome_bit(outcomes: Sequence[str], name: str) -> int:
+    return 2 << outcomes.index(name) if name in outcomes else 1
+
+
+def one_of(names: Sequence[str], kind: str, recode: Mapping[str, str], text: str) -> str:
+    if (word := cells.match_name(text, recode)) and (name := cells.match_name(recode[word], names)):
+        return name
+    if name := cells.match_name(text, names, inflected=kind == "outcome"):
+        return name
+    # A dose column holds 3 where the protocol says 3 mg/kg.
+    bare = {name.split()[0]: name for name in names if len({n.partition(" ")[2] for n in names}) == 1}
+    if name := cells.match_name(text, bare):
+        return bare[name]
+    close = difflib.get_close_matches(text.casefold(), names, 1) or ["NAME"]
+    raise ValueError(
+        f"`{text}` is no {kind} of this protocol",
+        f"It has: {', '.join(names)}. Correct the cell, or say what it means with "
+        f'--recode "{text}={close[0]}".',
+    )
+
+
+class Parser:
+    def __init__(
+        self, vocabulary: Vocabulary, roles: frozenset[str], labels: list[Column], blank: str | None
+    ) -> None:
+        self.vocabulary, self.labels, self.blank = vocabulary, labels, blank
+        self.any_outcome = (2 << len(vocabulary.outcomes)) - 1
+        self.scoring = ("outcome", "latency", *vocabulary.outcomes)  # the roles that say how a trial ended
+        self.only_latency = roles.isdisjoint(["outcome", *vocabulary.outcomes])
+        self.recoded: dict[str, dict[str, str]] = {}  # for each role, from a cell's text to its meaning
+        self.met_a_blank = False
+        if {"outcome", "phase_trial", "duration"} <= roles:  # one of our own tables
+            self.blank = blank or ("unscored" if vocabulary.may_go_unscored else "missing")
+
+    def recode(self, recode: Mapping[str, str], parts: list[Part], notes: list[str]) -> None:
+        fields = []
+        for role, column in first_columns(parts).items() if recode else ():
+            own = (part.rows.distinct(part.columns[role].index) for part in parts if role in part.columns)
+            reads = partial(self._reads, role, column.unit)
+            takes = partial(self._takes, role, column.unit)
+            names, texts = self.vocabulary.names(role), sorted(set().union(*own))
+            fields.append(Field(role, column.header, texts, reads, takes, bool(names), role in _IDENTIFYING))
+        self.recoded = translations(recode, fields, notes)
+
+    def refuse_tallies(self, body: Sheet, parts: list[Part]) -> None:
+        """A column with many empty cells and no 0 may have been filled in only where something happened."""
+        for role, column in first_columns(parts).items():
+            is_answered = self.blank == "missing" or (self.blank and role in self.scoring)
+            if role not in (*self.vocabulary.counts, *self.vocabulary.outcomes) or is_answered:
+                continue
+            indices = {part.columns[role].index for part in parts if role in part.columns}
+            codes = np.column_stack([body.column(index) for index in sorted(indices)])
+            is_zero = body.holding(codes, lambda text: cells.passes(_count, text) and _count(text) == 0)
+            recoded = self.recoded.get(role, {})
+            if (codes == 0).mean() >= _OFTEN and not (
+                is_zero.any() or "" in recoded or "0" in recoded.values()
+            ):
+                raise body.error(
+                    int(body.numbers[(codes == 0).any(axis=1)][0]),
+                    f"`{column.header}` has no 0, so its empty cells could be 0s or lost measurements",
+                    f'Say which with --recode "{role}:=0" or --blank missing.',
+                )
+
+    def _reads(self, role: str, unit: float, text: str) -> bool:
+        return not self._is_blank(role, text) and cells.passes(self._reader(role, unit)[2], text)
+
+    def _takes(self, role: str, unit: float, meaning: str) -> bool:
+        if self._reads(role, unit, meaning):
+            return True
+        if cells.means_missing(meaning):
+            return role not in _IDENTIFYING
+        return role in (*self.scoring, *self.vocabulary.counts) and self._outcome_meant(meaning) is not None
+
+    def _outcome_meant(self, meaning: str) -> int | None:
+        outcomes = self.vocabulary.outcomes
+        name = cells.match_name(meaning, dict.fromkeys([*outcomes, "unscored"]), inflected=True)
+        return None if name is None else outcome_bit(outcomes, name)
+
+    def _is_blank(self, role: str, text: str) -> bool:
+        """A subject may be called NA, and so may a level if the protocol has such a one."""
+        return (
+            role != "subject" and cells.is_blank(text) and cells.tidy(text) not in self.vocabulary.names(role)
+        )
+
+    def _cell(self, role: str, unit: float, reader: Callable[[str], object], text: str) -> object:
+        if (meaning := self.recoded.get(role, {}).get(text)) is not None:
+            return reader(meaning) if self._reads(role, unit, meaning) else None
+        try:
+            return None if self._is_blank(role, text) else reader(text)
+        except ValueError as error:
+            cause, remedy = error.args
+            if role not in _IDENTIFYING and "--recode" not in remedy:
+                remedy += f' If it is a code, say what it means, as in --recode "{text}=missing".'
+            raise ValueError(cause, remedy) from None
+
+    def trials(self, part: Part) -> pl.DataFrame:
+        rows, found = part.rows, {"row": pl.Series(part.rows.numbers, dtype=pl.Int32)}
+        allowed, lost = np.full(len(rows), self.any_outcome), np.zeros(len(rows), bool)
+        for role, column in part.columns.items():
+            name, kind, reader = self._reader(role, column.unit)
+            cell = partial(self._cell, role, column.unit, reader)
+            values = rows.read(column.index, cell, kind, f"under `{column.header}`, ")
+            if role in ("trial", "phase_trial") and values.has_nulls():
+                raise rows.error(
+                    int(rows.numbers[values.is_null()][0]), "this row has no trial number", "Add it."
+                )
+            if name == "outcomes":
+                allowed &= values.fill_null(self.any_outcome).to_numpy()
+            else:
+                found[name] = values
+            # A code that stands for no value of its column stands for an outcome, or for a lost measurement.
+            for text, meaning in self.recoded.get(role, {}).items():
+                if not self._reads(role, column.unit, meaning):
+                    coded = rows.holding(rows.column(column.index), text.__eq__)
+                    if bit := self._outcome_meant(meaning):
+                        allowed[coded] &= bit
+                    elif role in self.scoring:
+                        lost |= coded
+        if not allowed.all():
+            row = int(rows.numbers[allowed.argmin()])
+            raise rows.error(
+                row, "this trial is marked with two outcomes", "A trial has one: correct the row."
+            )
+        unsaid = (allowed == self.any_outcome) & ~lost
+        empty = unsaid & found["latency"].is_null().to_numpy() if "latency" in found else unsaid
+        if empty.any():
+            allowed[empty] = self._meaning_of_empty(part, int(rows.numbers[empty.argmax()]))
+        found["outcomes"] = pl.Series(allowed).replace(self.any_outcome, None)
+        for column in self.labels:
+            found[LABEL + column.header] = rows.read(column.index, lambda text: text or None, pl.Categorical)
+        if part.trial is not None:
+            found["trial"] = pl.Series(np.full(len(rows), part.trial, np.int32))
+        absent = (pl.lit(None, kind).alias(name) for name, kind in COLUMNS.items() if name not in found)
+        return pl.DataFrame(found).with_columns(absent)
+
+    def _reader(self, role: str, unit: float) -> tuple[str, type[pl.DataType], Callable[[str], object]]:
+        """The table's column for a role, its type, and how a cell is read."""
+        words = self.vocabulary
+        if role == "outcome":
+            return "outcomes", pl.Int64, self._named_outcome
+        if role in ("phase", "trial_type"):
+            return role, pl.Categorical, partial(one_of, words.names(role), role.replace("_", " "), {})
+        if role in words.levels:
+            return LEVEL + role, pl.Categorical, partial(one_of, words.levels[role], role, {})
+        if role in words.outcomes:
+            bit = outcome_bit(words.outcomes, role)
+            return "outcomes", pl.Int64, lambda text: bit if cells.flag(text) else self.any_outcome ^ bit
+        if role in words.counts:
+            return COUNT + role, pl.Int32, _count
+        if role in words.others:
+            return LEVEL + role, pl.Categorical, _number_as_written
+        if role == "subject":
+            return role, pl.Categorical, cells.subject_name
+        return role, COLUMNS[role], partial(cells.seconds, unit=unit) if role in TIMES else cells.ordinal
+
+    def _named_outcome(self, text: str) -> int:
+        outcomes = self.vocabulary.outcomes
+        return outcome_bit(outcomes, one_of(outcomes, "outcome", {}, text))
+
+    def _meaning_of_empty(self, part: Part, row: int) -> int:
+        """The outcomes that a row with neither outcome nor latency allows."""
+        words = self.vocabulary
+        column = part.columns.get("outcome") or part.columns.get("latency")
+        if column and not self.blank and (self.only_latency or words.may_go_unscored):
+            meant = "unscored" if words.may_go_unscored or not words.outcomes else words.outcomes[-1]
+            raise part.rows.error(
+                row,
+                f"the empty `{column.header}` could be a trial with no response, or a lost measurement",
+                f"Say which with --blank {meant} or --blank missing.",
+            )
+        if not self.blank or part.columns.keys().isdisjoint(self.scoring):
+            return self.any_outcome
+        self.met_a_blank = True
+        if self.blank == "missing":
+            return self.any_outcome
+        return outcome_bit(words.outcomes, self.blank)
+
+
+def unless_blank(reader: Callable[[str], object], text: str) -> object:
+    """Null for an empty cell, and for `NA` and the like unless that is one of the reader's names."""
+    if not cells.is_blank(text):
+        return reader(text)
+    return text if text and cells.passes(reader, text) and reader(text) == text else None
+
+
+def _number_as_written(text: str) -> str:
+    cells.number(text)
+    return cells.tidy(text)
+
+
+def _count(text: str) -> int:
+    return int(cells.flag(text)) if cells.passes(cells.flag, text) else cells.whole(text)

@@ -1,0 +1,181 @@
+"""From a file to each subject's trials, in the protocol's own names."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from avoidlang.data import cells
+from avoidlang.data.errors import FitError
+from avoidlang.data.headers import TIMES, Column, Headers, Vocabulary, find_headers
+from avoidlang.data.parsing import Parser
+from avoidlang.data.parts import Hints, Part, first_columns, parts_of
+from avoidlang.data.sheet import Sheet
+from avoidlang.data.subjects import Subject, gather
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the user has said about a file."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)  # from a role to a header
+    cells: str | None = None  # what a wide table's cells hold
+    recode: Mapping[str, str] = field(default_factory=dict)  # from the file's word to the protocol's
+    sheet: str | None = None
+    phase: str | None = None  # the phase of a file that has no such column
+    blank: str | None = None  # the outcome that an empty latency stands for, or "missing"
+    absent: str | None = None  # what became of the protocol's trials and sessions that the file lacks
+    ignore: Sequence[str] = ()  # headers of columns that are not to be fitted
+
+
+@dataclass(frozen=True)
+class Data:
+    sheet: Sheet
+    trials: pl.DataFrame  # as `trials.py` describes it
+    subjects: list[Subject]
+    roles: frozenset[str]  # what the file records
+    notes: list[str]  # how it was read, for the report
+    columns: Mapping[str, str]  # from each role to its header; in a wide table, the first trial's
+
+
+def read_trials(sheets: Sequence[Sheet], vocabulary: Vocabulary, reading: Reading) -> Data:
+    sheet, headed = _choose_sheet(sheets, vocabulary, reading)
+    if {"trials", "duration_s"} <= set(headed.header.cells):
+        remedy = "Give the run's trials.csv, or the events.csv of `--record events`."
+        raise sheet.error(headed.header.number, "a table of sessions does not say enough to fit", remedy)
+    if "event" in map(cells.plain, headed.header.cells) and "trial" not in headed.columns:
+        for header in (text for text in headed.header.cells if cells.plain(text).startswith("time")):
+            remedy = "Head it `time_s`, and give the seconds since each session began."
+            raise sheet.error(headed.header.number, f"this event record's times are under `{header}`", remedy)
+    measures = (
+        *(("outcome", "latency") if vocabulary.outcomes else ()),
+        *vocabulary.outcomes,
+        *vocabulary.counts,
+    )
+    cells_are = reading.cells and _option("--cells", reading.cells, measures)
+    about_rows: list[str] = []
+    body, parts = parts_of(sheet, headed, Hints(vocabulary, cells_are, reading.recode), about_rows)
+    columns, labels = first_columns(parts), _unused_columns(headed, body, parts)
+    roles = frozenset(columns)
+    if not roles.intersection(measures):
+        example = labels[0].header if labels else "HEADER"
+        raise sheet.error(
+            headed.header.number,
+            "no column holds an outcome, a latency or a count that the protocol knows",
+            f'Say what a column holds, as in --column WHAT="{example}". WHAT can be: {", ".join(measures)}.',
+        )
+    blank = reading.blank and _option("--blank", reading.blank, (*vocabulary.outcomes, "unscored", "missing"))
+    parser = Parser(vocabulary, roles, labels, blank)
+    notes = list(_idle_options(reading, sheet, headed, columns, cells_are))
+    parser.recode(reading.recode, parts, notes)
+    parser.refuse_tallies(body, parts)
+    trials = pl.concat(map(parser.trials, parts), how="diagonal")
+    if blank and not parser.met_a_blank:
+        notes.append(f"--blank {reading.blank} had no effect: no trial lacks both an outcome and a latency.")
+    if headed.per_trial:
+        trials = trials.sort("row", maintain_order=True)
+    if reading.phase:
+        trials = _in_phase(sheet, trials, _option("--phase", reading.phase, vocabulary.phases), roles)
+    notes += _describe(columns, vocabulary)
+    notes += _left_out(sheets, sheet, headed, labels)
+    trials, subjects = gather(sheet, trials, roles, vocabulary, notes)
+    headers = {role: column.header for role, column in columns.items()}
+    return Data(sheet, trials, subjects, roles, notes + about_rows, headers)
+
+
+def _unused_columns(headed: Headers, body: Sheet, parts: list[Part]) -> list[Column]:
+    """Whatever holds anything and is neither fitted nor ignored, for any reason."""
+    spoken_for = {*headed.ignored, *(column.index for part in parts for column in part.columns.values())}
+    return [
+        Column(index, name, None)
+        for index, name in enumerate(headed.names)
+        if index not in spoken_for and body.column(index).any()
+    ]
+
+
+def _in_phase(sheet: Sheet, trials: pl.DataFrame, phase: str, roles: frozenset[str]) -> pl.DataFrame:
+    if "phase" not in roles:
+        return trials.with_columns(phase=pl.lit(phase))
+    for row, other in trials.filter(pl.col("phase") != phase).select("row", "phase").head(1).rows():
+        raise sheet.error(
+            row,
+            f"this row is of phase `{other}`, but --phase says that the file is all of `{phase}`",
+            "Leave out --phase. To fit one phase only, delete the other phases' rows.",
+        )
+    return trials
+
+
+def _idle_options(
+    reading: Reading, sheet: Sheet, headed: Headers, columns: dict[str, Column], cells_are: str | None
+) -> Iterator[str]:
+    if reading.sheet and not sheet.name:
+        yield f"--sheet {reading.sheet} had no effect: the data are not a workbook."
+    if reading.phase and "phase" in columns:
+        yield f"--phase {reading.phase} had no effect: `{columns['phase'].header}` gives the phase."
+    unnamed = [c.index for c in headed.per_trial or headed.columns.values() if c.role in (None, "outcome")]
+    if cells_are and not (cells_are in columns and columns[cells_are].index in unnamed):
+        yield f"--cells {reading.cells} had no effect: the headers or the cells say what they hold."
+    for role, header in reading.columns.items():
+        if all(column.index != headed.columns[role].index for column in columns.values()):
+            yield f"--column {role}={header} had no effect: other columns are read in its place."
+
+
+def _left_out(sheets: Sequence[Sheet], sheet: Sheet, headed: Headers, labels: list[Column]) -> Iterator[str]:
+    def listed(names: Iterable[str]) -> str:
+        return ", ".join(f"`{name}`" for name in names)
+
+    if labels:
+        yield f"Not fitted: {listed(column.header for column in labels)}."
+    if headed.ignored:
+        yield f"Ignored, as asked: {listed(headed.names[index] for index in headed.ignored)}."
+    if others := [other.name for other in sheets if other is not sheet and len(other)]:
+        yield f"Only the sheet `{sheet.name}` was read, and not {listed(others)}."
+    if above := [str(row.number) for row in sheet.top() if row.number < headed.header.number]:
+        yield f"Left out above the header: row{'s' * (len(above) > 1)} {', '.join(above)}."
+
+
+def _choose_sheet(sheets: Sequence[Sheet], vocabulary: Vocabulary, reading: Reading) -> tuple[Sheet, Headers]:
+    if reading.sheet and sheets[0].name:
+        wanted = _option("--sheet", reading.sheet, [sheet.name for sheet in sheets])
+        sheets = [sheet for sheet in sheets if sheet.name == wanted]
+    found = [
+        (s, headed)
+        for s in sheets
+        if (headed := find_headers(s, vocabulary, reading.columns, reading.ignore))
+    ]
+    if len(found) > 1:
+        names = ", ".join(f"`{sheet.name}`" for sheet, _ in found)
+        raise FitError(f"the sheets {names} all hold data", "Choose one with --sheet.", sheets[0].file)
+    if found:
+        return found[0]
+    sheet = max(sheets, key=len)
+    if not len(sheet):
+        raise FitError("the data file is empty", "Give a table with a header and its rows.", sheet.file)
+    sheet.refuse_faults(sheet.row(0))
+    raise sheet.error(
+        sheet.row(0).number,
+        "no row reads as a header",
+        f"Head the columns with names such as subject, trial and {(*vocabulary.outcomes, 'latency')[0]}, "
+        "or say what yours mean, as in --column subject=HEADER.",
+    )
+
+
+def _option(option: str, text: str, names: Sequence[str]) -> str:
+    if name := cells.match_name(text, names, inflected=True):
+        return name
+    raise FitError(f"{option} {text} is not known here", f"Choose from: {', '.join(names)}.")
+
+
+def _describe(columns: dict[str, Column], vocabulary: Vocabulary) -> list[str]:
+    def meaning(role: str, column: Column) -> str:
+        if role in vocabulary.outcomes:
+            return f"1 for {role} and 0 otherwise"
+        if role in TIMES:
+            return f"{role} in {({0.001: 'milliseconds', 1.0: 'seconds', 60.0: 'minutes'})[column.unit]}"
+        return f"the count of {role}" if role in vocabulary.counts else f"the {role.replace('_', ' ')}"
+
+    return [
+        f"`{column.header}`{' and the like' * (column.trial is not None)} read as {meaning(role, column)}."
+        for role, column in columns.items()
+        if role in vocabulary.outcomes or column.header not in (role, f"{role}_s")
+    ]

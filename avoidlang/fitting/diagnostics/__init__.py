@@ -1,0 +1,1 @@
+"""What a fit says beside its estimates: curves, agreement, recovery and variation."""

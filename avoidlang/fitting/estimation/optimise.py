@@ -1,0 +1,159 @@
+"""Find a smooth log-likelihood's peak, and follow its profile outwards."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from scipy.optimize import OptimizeResult, minimize
+
+from avoidlang.arrays import Floats
+from avoidlang.fitting.estimation.space import spread
+
+# Lengths are shares of the box.
+_STRIDE = 0.05  # the optimiser's unit, unless the peak is narrower
+_NUDGE = 1e-4  # over which the peak's curvature is measured
+_DIFFERENCE = 5e-8  # over which a slope is measured
+_SLOPE_ERROR = 3e-8  # of that slope over a stride, as a share of the height; no gentler one can be followed
+_APART = 0.15  # of two starts, for both to be climbed from
+_SAME_HILL = 0.02  # a climb that comes this near a higher peak would only find it again
+_LONGEST_PROBE = 0.25
+# Heights are log-likelihoods.
+_CLIFF, _DEEPEST = 10, 1e4  # a fall beyond the first is flattened, and none counts for more than the second
+_ROUGHLY, _FOR_A_PROFILE, _FINELY = 1e-4, 1e-3, 1e-9
+
+
+class Objective:
+    """A log-likelihood over the unit box that remembers every point it has seen."""
+
+    def __init__(self, terms: Callable[[Floats], Floats], dimensions: int) -> None:
+        self._terms = terms
+        self._widths = np.full(dimensions, _STRIDE)
+        self._seen: dict[bytes, Floats] = {}
+        self.points: list[Floats] = []
+        self.heights: list[float] = []
+
+    def terms(self, point: Floats) -> Floats:
+        key = point.tobytes()
+        if key not in self._seen:
+            terms = self._terms(point)
+            self._seen[key] = np.where(np.isnan(terms), -np.inf, terms)
+            self.points.append(point.copy())
+            self.heights.append(float(self._seen[key].sum()))
+        return self._seen[key]
+
+    def height(self, point: Floats) -> float:
+        return float(self.terms(point).sum())
+
+    @property
+    def peak(self) -> Floats:
+        return self.points[int(np.argmax(self.heights))]
+
+    @property
+    def top(self) -> float:
+        return max(self.heights)
+
+    def search(self, starts: Sequence[Floats], scan: int, restarts: int) -> None:
+        """Climb from the best of the starts and of a scan, in case there are several hills."""
+        candidates = [*starts, *spread(scan, len(starts[0]))]
+        chosen: list[Floats] = []
+        for point in sorted(candidates, key=self.height, reverse=True):
+            apart = all(np.abs(point - other).max() > _APART for other in chosen)
+            if apart and len(chosen) < restarts and np.isfinite(self.height(point)):
+                chosen.append(point)
+                self.optimise(point, _ROUGHLY, towards=self.peak if len(chosen) > 1 else None)
+        if chosen:
+            self.finish()
+
+    def finish(self) -> None:
+        """Find the peak exactly, and its width along each axis, which is the unit for the steps around it."""
+        peak = self.optimise(self.peak, _FINELY)
+        self._widths[:] = _STRIDE
+        for axis, nudge in enumerate(_NUDGE * np.eye(len(peak))):
+            if _NUDGE <= peak[axis] <= 1 - _NUDGE:
+                fall = 2 * self.height(peak) - self.height(peak + nudge) - self.height(peak - nudge)
+                if (_NUDGE / _STRIDE) ** 2 < fall < np.inf:
+                    self._widths[axis] = _NUDGE / np.sqrt(fall)
+
+    def optimise(
+        self, start: Floats, tolerance: float, hold: int | None = None, towards: Floats | None = None
+    ) -> Floats:
+        """The highest point uphill of the start, with one setting held, or on the way `towards` a known peak."""
+        moving = [axis for axis in range(len(start)) if axis != hold]
+        base = self.height(start)
+        if not moving or not np.isfinite(base):
+            return start
+        # Along a ridge between settings, a slope goes on for far longer than the width of either.
+        stride = self._widths[moving[0]] if len(moving) == 1 else _STRIDE
+
+        def placed(steps: Floats) -> Floats:
+            point = start.copy()
+            point[moving] = np.clip(point[moving] + steps * stride, 0, 1)
+            return point
+
+        def descent(steps: Floats) -> float:
+            # Far below the start the fall is flattened, so that an impossible point only turns a step back.
+            fall = base - self.height(placed(steps))
+            return fall if fall < _CLIFF else _CLIFF * (1 + float(np.log(min(fall, _DEEPEST) / _CLIFF)))
+
+        def stop(intermediate_result: OptimizeResult) -> None:
+            gains.append(-intermediate_result.fun)
+            point = placed(intermediate_result.x)
+            known = (
+                towards is not None
+                and np.abs(point - towards).max() < _SAME_HILL
+                and self.height(point) < self.height(towards)
+            )
+            if known or (len(gains) > 2 and gains[-1] - gains[-3] < tolerance):
+                raise StopIteration
+
+        gains = [0.0]
+        limits = [(-start[axis] / stride, (1 - start[axis]) / stride) for axis in moving]
+        level = max(np.sqrt(tolerance), _SLOPE_ERROR * abs(base) * stride / _STRIDE)
+        options = {"ftol": 0, "gtol": level, "eps": _DIFFERENCE / stride, "maxiter": 100, "maxls": 10}
+        found = minimize(
+            descent, np.zeros(len(moving)), method="L-BFGS-B", bounds=limits, callback=stop, options=options
+        )
+        return max(placed(found.x), start, key=self.height)
+
+    def depth(self, point: Floats) -> float:
+        """How far a point is below the peak, in standard errors: the root of the deviance."""
+        return float(np.sqrt(2 * max(self.top - self.height(point), 0)))
+
+    def edge(self, axis: int, side: int, depth: float) -> Floats:
+        """The point at which the profile along an axis falls to a depth, or else meets the box's wall."""
+        wall = float(side > 0)
+        # Starting from the outermost point known to be inside takes in any second hill.
+        near = [p for p, h in zip(self.points, self.heights, strict=True) if 2 * (self.top - h) <= depth**2]
+        inside = self.optimise(max(near, key=lambda point: side * point[axis]), _FOR_A_PROFILE, axis)
+        behind, outside = self.peak, None
+        for _ in range(30):
+            here = self.depth(inside)
+            if inside[axis] == wall or depth - here < 0.004:
+                break
+            if outside is None:
+                run, rise = abs(inside[axis] - behind[axis]), here - self.depth(behind)
+                ahead = 1.02 * (depth - here) * run / rise if rise > 0.05 else 4 * run
+                least = 1e-5 if rise > 0.05 else depth * self._widths[axis]
+                target = inside[axis] + side * min(max(ahead, least), _LONGEST_PROBE)
+                guide = behind
+            else:
+                share = (depth - here) / (min(self.depth(outside), 3 * depth) - here)
+                if self.depth(outside) - depth < 0.03 or abs(outside[axis] - inside[axis]) < 1e-6:
+                    return np.asarray(inside + share * (outside - inside))
+                target = inside[axis] + np.clip(share, 0.1, 0.98) * (outside[axis] - inside[axis])
+                guide = outside
+            probe = self._profile(axis, float(np.clip(target, 0, 1)), inside, guide)
+            if self.depth(probe) <= depth:
+                behind, inside = inside, probe
+            else:
+                outside = probe
+        return inside
+
+    def _profile(self, axis: int, target: float, inside: Floats, guide: Floats) -> Floats:
+        """The best point with one setting at a target, sought from where two known points lead."""
+        level = inside.copy()
+        starts = [level]
+        if abs(run := guide[axis] - inside[axis]) > 1e-4:
+            starts.append(np.clip(inside + (guide - inside) * (target - inside[axis]) / run, 0, 1))
+        for start in starts:
+            start[axis] = target
+        return self.optimise(max(starts, key=self.height), _FOR_A_PROFILE, axis)

@@ -1,0 +1,305 @@
+"""A fit, from Python."""
+
+import math
+import os
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from avoidlang.analysis.arguments import Names, listed, require_count
+from avoidlang.data.errors import FitError
+from avoidlang.data.formats import open_data
+from avoidlang.data.reading import Reading
+from avoidlang.fitting.candidates import Candidate, candidate, rival
+from avoidlang.fitting.diagnostics import fitted_curves, recovery, variation
+from avoidlang.fitting.filter.filter_state import NO_PROBABILITY
+from avoidlang.fitting.fitted import Fitted, split
+from avoidlang.fitting.likelihood import Impossible
+from avoidlang.fitting.observations.evidence import Evidence, step_of
+from avoidlang.fitting.observations.preparation import read_evidence
+from avoidlang.fitting.observations.refusals import explain
+from avoidlang.fitting.units import Effort, fit_units
+from avoidlang.forks import require_working_polars
+from avoidlang.protocol.loading import Overrides, with_design
+from avoidlang.protocol.model import Protocol
+from avoidlang.results.folder import adding_to
+from avoidlang.results.manifest import load_any
+from avoidlang.results.stored import identity_of, store_tables
+from avoidlang.results.stored_fit import FACTS, FILES, ONLY_WITH_ROWS
+from avoidlang.sharing.diff import differences
+
+_PARTICLES, _MOST_REPEATS = (8, 20_000), 10_000
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The tables are polars data frames. `curves`, `variation` and `recovery` are worked out when first read."""
+
+    fitted: Fitted
+    rivals: list[Fitted]
+    ruled_out: list[str]  # a sentence for each rival that cannot produce the data
+    effort: Effort
+    repeats: int
+
+    @property
+    def protocol(self) -> Protocol:
+        return self.fitted.candidate.protocol
+
+    @property
+    def by(self) -> tuple[str, ...]:
+        return self.fitted.by
+
+    @property
+    def observations(self) -> int:
+        return self.fitted.observations
+
+    @property
+    def widened(self) -> float:
+        """The most that an interval was widened because the subjects differ."""
+        return max(interval.widened for own in self.fitted.fits for interval in own.estimate.intervals)
+
+    @property
+    def rival_cautions(self) -> list[str]:
+        shared = self.fitted.evidence.cautions
+        return [
+            f"{own.candidate.label}: {caution}"
+            for own, checked in zip(self.rivals, self._curves[1:], strict=True)
+            for caution in [checked.verdict] * (not checked.agrees) + own.cautions
+            if caution not in shared
+        ]
+
+    @property
+    def description(self) -> str:
+        fitted = self.fitted
+        count, unit = len(fitted.evidence.animals), "steps" if "event" in fitted.evidence.roles else "trials"
+        how = f"by {' and '.join(fitted.by)}" if fitted.by else "pooled"
+        return (
+            f"{fitted.candidate.label} fitted to {fitted.evidence.sheet.file.name}: "
+            f"{count:,} subject{'s' * (count != 1)}, {fitted.observations:,} {unit}, {how}."
+        )
+
+    @property
+    def estimates(self) -> pl.DataFrame:
+        return _estimates(self.fitted)
+
+    @property
+    def log_likelihood(self) -> float:
+        return self.fitted.log_likelihood
+
+    @property
+    def method(self) -> str:
+        return self.fitted.method
+
+    @property
+    def cautions(self) -> list[str]:
+        return [self.agreement] * (not self.agrees) + self.fitted.cautions
+
+    @property
+    def agrees(self) -> bool:
+        """Whether subjects simulated at the estimates behave like the animals."""
+        return self._curves[0].agrees
+
+    @property
+    def agreement(self) -> str:
+        return self._curves[0].verdict
+
+    @property
+    def notes(self) -> list[str]:
+        """How the data and the options were read."""
+        learners = (note for own in (self.fitted, *self.rivals) for note in own.candidate.notes)
+        return [*self.fitted.evidence.notes, *dict.fromkeys(learners)]
+
+    @property
+    def comparison(self) -> pl.DataFrame:
+        """A row for each learner, the best by AIC first."""
+        rows = [
+            {
+                "learner": own.candidate.label,
+                "free": own.size,
+                "observations": own.observations,
+                "log_likelihood": own.log_likelihood,
+                "log_likelihood_se": own.log_likelihood_se,
+                **dict(zip(("aic", "bic"), own.criteria, strict=True)),
+                "method": own.method,
+            }
+            for own in (self.fitted, *self.rivals)
+        ]
+        return pl.DataFrame(rows).sort("aic", maintain_order=True)
+
+    @property
+    def rival_estimates(self) -> pl.DataFrame:
+        frames = [
+            _estimates(own).select(pl.lit(own.candidate.label).alias("learner"), pl.all())
+            for own in self.rivals
+        ]
+        return pl.concat(frames) if frames else pl.DataFrame()
+
+    @cached_property
+    def _curves(self) -> "list[fitted_curves.Curves]":
+        return [fitted_curves.curves(own, self.effort.seed) for own in (self.fitted, *self.rivals)]
+
+    @property
+    def curves(self) -> pl.DataFrame:
+        return pl.concat(
+            checked.table.select(pl.lit(own.candidate.label).alias("learner"), pl.all())
+            for own, checked in zip((self.fitted, *self.rivals), self._curves, strict=True)
+        )
+
+    @cached_property
+    def variation(self) -> pl.DataFrame:
+        return variation.variation(self.fitted, self.effort)
+
+    @cached_property
+    def recovery(self) -> pl.DataFrame:
+        return recovery.recovery(self.fitted, self.repeats, self.effort)
+
+    @property
+    def _tables(self) -> dict[str, pl.DataFrame]:
+        tables = {name: getattr(self, name) for name in FILES}
+        return {
+            FILES[name]: table for name, table in tables.items() if len(table) or name not in ONLY_WITH_ROWS
+        }
+
+    @property
+    def identity(self) -> str:
+        return identity_of("fit", self.protocol, self._tables)
+
+    def write(self, folder: str | os.PathLike[str]) -> None:
+        with adding_to(folder, "the fit") as written:
+            self.store(written.draft)
+
+    def store(self, draft: Path) -> None:
+        facts = {
+            "data": self.fitted.evidence.sheet.file.name,
+            "free": [free.name for free in self.fitted.candidate.free],
+            "seed": self.effort.seed,
+            "log_likelihood": self.log_likelihood,
+            **{name: getattr(self, name) for name in FACTS},
+        }
+        store_tables(draft, "fit", self.protocol, self._tables, facts)
+
+    def __repr__(self) -> str:
+        return f"<Fit of {self.fitted.candidate.label}: log-likelihood {self.log_likelihood:.2f}>"
+
+
+def fit(
+    protocol: str | os.PathLike[str],
+    data: Any,
+    *,
+    free: Names = (),
+    by: Names = (),
+    against: Names = (),
+    set: Overrides | None = None,
+    columns: Mapping[str, str] | None = None,
+    recode: Mapping[str, str] | None = None,
+    cells: str | None = None,
+    blank: str | None = None,
+    sheet: str | None = None,
+    phase: str | None = None,
+    absent: str | None = None,
+    ignore: Names = (),
+    recover: int | None = None,
+    particles: int | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    progress: Callable[[str, float], None] = lambda task, share: None,
+) -> Fit:
+    """Estimate settings from a data file or frame. Nothing is written. Bad input raises `InputError`.
+
+    The arguments are the options of `avoidlang fit`. `progress` is told each task and the share of it done.
+    """
+    require_count("particles", particles, *_PARTICLES)
+    require_count("recover", recover, 0, _MOST_REPEATS)
+    require_count("jobs", jobs)
+    require_working_polars()
+    loaded = load_any(protocol, with_design(set, None, seed))
+    first = candidate(loaded, [name for text in listed(free) for name in text.split(",") if name.strip()])
+    others = _labelled_apart(first, [rival(first, text, bool(free), set or {}) for text in listed(against)])
+    effort, sheets = Effort(loaded.seed, particles, jobs, cluster, progress), open_data(data)
+    reading = Reading(columns or {}, cells, recode or {}, sheet, phase, blank, absent, tuple(listed(ignore)))
+    evidence, reading = read_evidence(first, sheets, reading, jobs)
+    contenders = [(first, evidence)]
+    contenders += [
+        (other, read_evidence(other, sheets, reading, jobs, evidence.set_aside)[0]) for other in others
+    ]
+    for other, own in contenders[1:]:
+        _require_same_data(first, evidence, other, own)
+    found, ruled_out = [], []
+    for contender, own in contenders:
+        names, units = split(contender, own, listed(by))
+        try:
+            fits = fit_units(contender, list(units.values()), effort, f"Fitting {contender.label}")
+        except Impossible as error:
+            problem = explain(contender, own.sheet, error.failure)
+            if contender is first or error.failure.why != NO_PROBABILITY:
+                raise problem from None
+            ruled_out.append(f"{contender.label} is ruled out: it gives row {problem.row} no chance at all.")
+        else:
+            found.append(Fitted(contender, own, names, units, fits))
+    return Fit(
+        found[0],
+        found[1:],
+        ruled_out,
+        effort,
+        recovery.usual_repeats(found[0]) if recover is None else recover,
+    )
+
+
+def _labelled_apart(first: Candidate, others: list[Candidate]) -> list[Candidate]:
+    labels, found = Counter([first.label]), []
+    for other in others:
+        labels[other.label] += 1
+        count = labels[other.label]
+        found.append(replace(other, label=f"{other.label} ({count})") if count > 1 else other)
+    return found
+
+
+def _require_same_data(first: Candidate, ours: Evidence, other: Candidate, theirs: Evidence) -> None:
+    """Likelihoods can be compared only if they are of the same facts, timed to the same step."""
+    timed = not ours.roles.isdisjoint(["latency", "duration", "event"])
+    steps = [step_of(own.protocol, own.protocol.cells[0]) for own in (first, other)]
+    if (
+        ours.columns != theirs.columns
+        or _sizes(ours) != _sizes(theirs)
+        or (timed and not math.isclose(*steps))
+    ):
+        raise FitError(
+            f"{other.label} reads other columns of the data than {first.label}, or times them to another step, "
+            "so their likelihoods cannot be compared",
+            "Give the protocols the same step, outcomes and counts, or fit a file of outcomes alone.",
+        )
+    if (ours.charged or theirs.charged) and _differ_in_procedure(first.protocol, other.protocol):
+        raise FitError(
+            f"{other.label} and {first.label} differ in procedure, and the likelihood of a filtered fit includes the "
+            "chance of rewards or intervals that the data record, so the two cannot be compared",
+            "Compare learners within one protocol, give the latencies and counts that fix each history, "
+            "or leave out the columns that are down to chance with --ignore.",
+        )
+
+
+def _differ_in_procedure(one: Protocol, other: Protocol) -> bool:
+    return any(
+        difference.place.startswith(("trials", "schedules", "phases", "variables", "parameters"))
+        for difference in differences(one, other)
+    )
+
+
+def _sizes(evidence: Evidence) -> dict[str, int]:
+    return {animal.name: animal.choices for animal in evidence.animals}
+
+
+def _estimates(fitted: Fitted) -> pl.DataFrame:
+    rows = [
+        (*labels, interval.name, interval.estimate, interval.lower, interval.upper)
+        for labels, own in zip(fitted.units, fitted.fits, strict=True)
+        for interval in own.estimate.intervals
+    ]
+    numbers = dict.fromkeys(["estimate", "lower", "upper"], pl.Float64)
+    schema: dict[str, Any] = {**dict.fromkeys([*fitted.by, "parameter"], pl.String), **numbers}
+    return pl.DataFrame(rows, schema, orient="row").with_columns(pl.col(*numbers).round_sig_figs(6))

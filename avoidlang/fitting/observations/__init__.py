@@ -1,0 +1,1 @@
+"""From a table of trials to observations that have been held to the protocol."""

@@ -1,0 +1,115 @@
+"""Where in the protocol each row's trial lies, however the lab numbered its trials and days."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from avoidlang.arrays import Ints
+from avoidlang.data.sheet import Sheet
+from avoidlang.data.subjects import NUMBER, PLACE
+from avoidlang.protocol.model import Cell, Protocol
+from avoidlang.protocol.scope import Scope
+from avoidlang.protocol.size import stage_size, typical_draw
+from avoidlang.syntax.diagnostics import listing
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """What a subject who meets no criterion would run, by phase."""
+
+    names: list[str]
+    sessions: Ints
+    trials: Ints
+
+
+def _plan(protocol: Protocol, cell: Cell) -> _Plan:
+    sizes = np.zeros((len(protocol.phases), 2))
+    for stage in protocol.stages:
+        size = stage_size(Scope(protocol, cell, stage, draw=typical_draw))
+        sizes[protocol.phases.index(stage.phase)] += size.sessions, size.trials
+    sessions, trials = sizes.T.round().astype(np.int64)
+    return _Plan([phase.name for phase in protocol.phases], sessions, trials)
+
+
+def from_one(trials: pl.DataFrame) -> pl.DataFrame:
+    """A column of numbers that has a 0 anywhere counts from 0."""
+    numbers = pl.col("session", "trial", "phase_trial")
+    return trials.with_columns(numbers + numbers.min().eq_missing(0))
+
+
+def locate(
+    sheet: Sheet, protocol: Protocol, cell: Cell, trials: pl.DataFrame, notes: list[str]
+) -> pl.DataFrame:
+    """One cell's trials, placed by the protocol's own numbers.
+
+    Each has a phase, and either a session and a trial in that, or a `phase_trial` and perhaps a session.
+    The rest is -1.
+    """
+    plan = _plan(protocol, cell)
+    trials = trials.with_columns(phase=_phases(sheet, plan, trials).astype(np.int32))
+    recorded, phase = trials["phase"].unique().to_list(), pl.col("phase")
+    counting_on, sessionless, trials_before, sessions_before = [], [], {}, {}
+    for (number,), rows in trials.select("subject", *PLACE).group_by("phase"):
+        has_days = rows["session"][0] is not None
+        trials_before[number] = sessions_before[number] = 0
+        if not has_days or rows["trial"][0] is None or _counts_on(rows):
+            counting_on.append(number)
+            through_phase = rows["phase_trial"].fill_null(rows["trial"])
+            trials_before[number] = _before(through_phase, plan.trials, number, recorded)
+        if has_days and (number not in counting_on or plan.sessions[number] > 1):
+            sessions_before[number] = _before(rows["session"], plan.sessions, number, recorded)
+        else:
+            sessionless.append(number)
+            if has_days and rows["session"].n_unique() > 1:
+                notes.append(
+                    f"Not fitted: the days of phase `{plan.names[number]}`, which the protocol runs as one session."
+                )
+    through = pl.when(phase.is_in(counting_on))
+    session = pl.col("session") - phase.replace_strict(sessions_before, return_dtype=pl.Int32)
+    phase_trial = pl.coalesce("phase_trial", "trial") - phase.replace_strict(
+        trials_before, return_dtype=pl.Int32
+    )
+    return trials.with_columns(
+        session=pl.when(phase.is_in(sessionless)).then(-1).otherwise(session),
+        trial=through.then(-1).otherwise("trial"),
+        phase_trial=through.then(phase_trial).otherwise(-1),
+    )
+
+
+def _counts_on(rows: pl.DataFrame) -> bool:
+    """Whether the trial numbers run on from day to day, so that the days add nothing to them."""
+    (session, first), *later = rows.group_by("session").agg(pl.min("trial")).sort("session").rows()
+    if not later:
+        return bool(first > 1 and session != 1)
+    # A day may also start late because its first trials were left out, and then the numbers repeat.
+    return all(trial > 1 for _, trial in later) and rows.n_unique(["subject", "trial"]) == len(rows)
+
+
+def _before(numbers: pl.Series, planned: Ints, phase: int, recorded: list[int]) -> int:
+    """What to take off numbers that run on from all the earlier phases, or from those that were recorded."""
+    runs_on = (planned[:phase].sum(), sum(planned[earlier] for earlier in recorded if earlier < phase))
+    return next((int(n) for n in runs_on if numbers.min() == n + 1 and numbers.max() > planned[phase]), 0)
+
+
+def _phases(sheet: Sheet, plan: _Plan, trials: pl.DataFrame) -> Ints:
+    """Data with no phase column must be of the only phase with trials, or cover the whole experiment."""
+    if trials["phase"][0] is not None:
+        return trials["phase"].cast(pl.Enum(plan.names)).to_physical().to_numpy().astype(np.int64)
+    with_trials = np.flatnonzero(plan.trials)
+    if len(with_trials) == 1:
+        return np.repeat(with_trials, len(trials))
+    for numbers, planned in (
+        (trials.select(NUMBER).to_series(), plan.trials),
+        (trials["session"], plan.sessions),
+    ):
+        if numbers.max() == planned.sum():
+            return np.searchsorted(planned.cumsum(), numbers.to_numpy())
+    names = [plan.names[phase] for phase in with_trials]
+    raise sheet.error(
+        trials["row"][0],
+        "nothing says which phase this trial belongs to",
+        f"Add a phase column, or name the one phase of the file with `--phase`: {listing(names, 'or')}."
+        if names
+        else "This protocol has no trials: fit it to an event record.",
+    )

@@ -1,0 +1,84 @@
+"""Saying why a row was never given, in the protocol's words."""
+
+from avoidlang.compiler.program import compile_protocol
+from avoidlang.data.errors import FitError
+from avoidlang.data.sheet import Sheet
+from avoidlang.fitting.candidates import Candidate
+from avoidlang.fitting.filter import filter_state
+from avoidlang.fitting.filter.observations import CLOCK_ERROR
+from avoidlang.fitting.filter.tracker import Failure
+from avoidlang.fitting.observations.evidence import step_of
+from avoidlang.protocol.model import Protocol
+
+
+def explain(candidate: Candidate, sheet: Sheet, failure: Failure) -> FitError:
+    protocol, animal = candidate.protocol, failure.animal
+    row = int(animal.lines[failure.place])
+    if failure.why == filter_state.NO_PROBABILITY or animal.tape is not None:
+        return sheet.error(
+            row,
+            f"the learner {candidate.label} could not have done what subject {animal.name} did here",
+            "Check the row, and what the file's 0s and 1s mean. If it is right, free more settings "
+            "or try another learner.",
+        )
+    seen = animal.observed[failure.place]
+    place = _place(protocol, *seen[["phase", "session", "trial", "phase_trial"]].item())
+    if failure.why in (filter_state.ABSENT_TRIAL, filter_state.UNKNOWN_LEVEL):
+        return sheet.error(row, *_absent(protocol, failure))
+    if failure.why == filter_state.NO_SUCH_TRIAL:
+        return sheet.error(
+            row,
+            f"under the protocol, subject {animal.name} has no {place}",
+            "Check the row's numbers, or give the protocol the sessions and trials that were run.",
+        )
+    if failure.why == filter_state.WRONG_LEVEL:
+        stage = protocol.stages[seen["stage"]]
+        assert stage.level and stage.phase.for_each
+        return sheet.error(
+            row,
+            f"under the protocol, {place} does not have {stage.phase.for_each.name} {stage.level.label}",
+            "Check the row. If subjects had the values in other orders, write `shuffled` in the phase's `for each`.",
+        )
+    verdict = (
+        "is impossible under the protocol" if failure.certain else "never came about in thousands of tries"
+    )
+    return sheet.error(
+        row,
+        f"{place} ({', '.join(_facts(protocol, failure))}) {verdict}",
+        "Check the row and the unit of its times (head a column `latency (ms)` for milliseconds), "
+        f"or make the protocol say what was really run. Times may be off by {CLOCK_ERROR * 1000:g} ms.",
+    )
+
+
+def _place(protocol: Protocol, phase: int, session: int, trial: int, phase_trial: int) -> str:
+    where = f" in session {session}" if session >= 0 else ""
+    return f"trial {trial if trial >= 0 else phase_trial}{where} of phase `{protocol.phases[phase].name}`"
+
+
+def _absent(protocol: Protocol, failure: Failure) -> tuple[str, str]:
+    phase, name = protocol.phases[failure.absent[0]], failure.animal.name
+    if failure.why == filter_state.UNKNOWN_LEVEL:
+        assert phase.for_each
+        return (
+            f"nothing says which {phase.for_each.name} subject {name} had in session {failure.absent[1]} of "
+            f"phase `{phase.name}`, which comes before this row",
+            f"Add a row for that session's first trial, with its {phase.for_each.name} and nothing measured.",
+        )
+    return (
+        f"the protocol has {_place(protocol, *failure.absent)} before this row, and the data of subject {name} lack it",
+        "If such trials were run but not recorded, add `--absent unrecorded`. If they were never run, "
+        "add `--absent skipped`, or give the protocol the trials that were run.",
+    )
+
+
+def _facts(protocol: Protocol, failure: Failure) -> list[str]:
+    animal, seen = failure.animal, failure.animal.observed[failure.place]
+    step, outcomes = step_of(protocol, animal.cell), ("unscored", *protocol.outcomes)
+    facts = [f"type {protocol.trials[seen['trial_type']].name}"] if seen["trial_type"] >= 0 else []
+    if seen["outcomes"] >= 0:
+        named = [name for bit, name in enumerate(outcomes) if (seen["outcomes"] >> bit) & 1]
+        facts.append(" or ".join(named[1:] if len(named) > 1 and named[0] == "unscored" else named))
+    times = {"latency": seen["latency"], "duration": seen["timed"]}
+    facts += [f"{name} {steps * step:g} s" for name, steps in times.items() if steps >= 0]
+    counts = zip(compile_protocol(protocol).tallies, animal.counts[failure.place], strict=True)
+    return facts + [f"{count} × {name}" for name, count in counts if count >= 0]

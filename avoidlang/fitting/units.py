@@ -1,0 +1,109 @@
+"""Fitting one unit: everyone pooled, a group, or a subject. This is the piece of work that a cluster is sent."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from threadpoolctl import threadpool_limits
+
+from avoidlang.analysis.workers import map_on_workers
+from avoidlang.data.errors import FitError
+from avoidlang.engine.simulation import cores
+from avoidlang.fitting.candidates import Candidate
+from avoidlang.fitting.estimation.estimate import Estimate, estimate
+from avoidlang.fitting.filter.observations import Observations
+from avoidlang.fitting.likelihood import Impossible, Likelihood
+
+_USUAL_PASSES = 100  # of the likelihood for each free setting, to show progress by
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How the work is done. Only the seed and the particles change its result."""
+
+    seed: int = 0
+    particles: int | None = None
+    jobs: int | None = None
+    cluster: str | None = None
+    progress: Callable[[str, float], None] = field(default=lambda task, share: None)
+
+
+@dataclass(frozen=True)
+class UnitFit:
+    estimate: Estimate
+    method: str
+    particles: int
+    steps: int
+
+
+@contextmanager
+def open_likelihood(
+    candidate: Candidate, animals: Sequence[Observations], effort: Effort
+) -> Iterator[Likelihood]:
+    threads = effort.jobs or cores()
+    with ThreadPoolExecutor(threads) as pool:
+        likelihood = Likelihood(
+            candidate, sorted(animals, key=lambda animal: animal.key), effort.seed, pool, threads
+        )
+        likelihood.choose_particles(effort.particles)
+        yield likelihood
+
+
+def count_passes(likelihood: Likelihood, task: str, effort: Effort) -> None:
+    done, usual = 0, _USUAL_PASSES * len(likelihood.candidate.free)
+
+    def count() -> None:
+        nonlocal done
+        done += 1
+        effort.progress(task, min(done / usual, done / (done + usual / 4)))
+
+    likelihood.on_pass = count
+
+
+def fit_unit(candidate: Candidate, effort: Effort, task: str, animals: Sequence[Observations]) -> UnitFit:
+    with open_likelihood(candidate, animals, effort) as likelihood:
+        count_passes(likelihood, task, effort)
+        found = estimate(likelihood, candidate.free, noisy=not likelihood.exact, seed=effort.seed)
+        if found and not (likelihood.exact or effort.particles):
+            wanted = likelihood.particles_for(found.noise**2)
+            if wanted > 3 * likelihood.particles:  # the filter is noisier at the estimates than at the start
+                likelihood.particles = wanted
+                count_passes(likelihood, task, effort)
+                found = estimate(likelihood, candidate.free, noisy=True, seed=effort.seed)
+        if found is None:
+            if failure := likelihood.first_failure():
+                raise Impossible(replace(failure, certain=False))
+            raise FitError(
+                "the data are possible at too few values to fit",
+                "Narrow the limits, as in `--free NAME=0.1..2`.",
+            )
+    return UnitFit(found, likelihood.method, likelihood.particles, likelihood.steps)
+
+
+def _fit_alone(
+    candidate: Candidate, seed: int, particles: int | None, animals: Sequence[Observations]
+) -> UnitFit:
+    return fit_unit(candidate, Effort(seed, particles, jobs=1), "", animals)
+
+
+def fit_units(
+    candidate: Candidate, units: Sequence[Sequence[Observations]], effort: Effort, task: str
+) -> list[UnitFit]:
+    with one_blas_thread():
+        if len(units) == 1 and not effort.cluster:
+            return [fit_unit(candidate, effort, task, units[0])]
+        return map_on_workers(
+            partial(_fit_alone, candidate, effort.seed, effort.particles),
+            units,
+            jobs=effort.jobs,
+            cluster=effort.cluster,
+            progress=lambda done, total: effort.progress(task, done / total),
+        )
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """The optimiser's matrices are tiny, and a pool of threads for them only waits on itself."""
+    limits: AbstractContextManager[object] = threadpool_limits(1, "blas")
+    return limits
