@@ -167,7 +167,8 @@ class _Compiler:
         return mask
 
     def rule(self, rule: model.Rule, states: dict[str, int], first_alike: int) -> None:
-        coder, first, lines = self.coder, rule.actions[0], list[str]()
+        coder, first = self.coder, rule.actions[0]
+        lines: list[str] = []
         if rule.condition:
             lines += block(f"not {coder.truth(rule.condition)}", [f"return {layout.UNMET}.0"])
         if rule.condition or first.condition or not first.leaves:

@@ -26,6 +26,10 @@ _OFTEN = 0.1  # of a column's cells
 _IDENTIFYING = ("subject", "session", "trial", "phase_trial")
 
 
+class _UnknownNameError(ValueError):
+    """Its remedy already says how to recode the cell."""
+
+
 def outcome_bit(outcomes: Sequence[str], name: str) -> int:
     return 2 << outcomes.index(name) if name in outcomes else 1
 
@@ -40,7 +44,7 @@ def one_of(names: Sequence[str], kind: str, recode: Mapping[str, str], text: str
     if name := cells.match_name(text, bare):
         return bare[name]
     close = difflib.get_close_matches(text.casefold(), names, 1) or ["NAME"]
-    raise ValueError(
+    raise _UnknownNameError(
         f"`{text}` is no {kind} of this protocol",
         f"It has: {', '.join(names)}. Correct the cell, or say what it means with "
         f'--recode "{text}={close[0]}".',
@@ -117,7 +121,7 @@ class Parser:
             return None if self._is_blank(role, text) else reader(text)
         except ValueError as error:
             cause, remedy = error.args
-            if role not in _IDENTIFYING and "--recode" not in remedy:
+            if role not in _IDENTIFYING and not isinstance(error, _UnknownNameError):
                 remedy += f' If it is a code, say what it means, as in --recode "{text}=missing".'
             raise ValueError(cause, remedy) from None
 

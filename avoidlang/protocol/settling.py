@@ -58,7 +58,7 @@ def settle(protocol: Protocol, mistakes: Mistakes) -> None:
     )
     # What is left to work out of each expression: a part that depends on nothing is done only once.
     pending: dict[Expr, list[Expr]] = {}
-    for cell, stage, high in product(protocol.cells, protocol.stages, (False, True)[: 1 + drawn]):
+    for cell, stage, high in product(protocol.cells, protocol.stages, (False, True) if drawn else (False,)):
         scope = Scope(protocol, cell, stage, draw=extreme(high))
         with mistakes.attempt():
             scope["step"]

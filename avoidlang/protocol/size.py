@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import Any, assert_never
 
 from avoidlang.protocol import limits, uses
+from avoidlang.protocol.actions import BaseAction
 from avoidlang.protocol.expressions import Apply, Bounded, Changing, Draw, Expr, Literal, Ref, Renewed, Steps
 from avoidlang.protocol.memo import per_protocol
-from avoidlang.protocol.model import Bindings, Block, Cell, Machine, Protocol, Wait
+from avoidlang.protocol.model import Bindings, Block, Cell, Machine, Protocol, Skip, Wait
 from avoidlang.protocol.scope import OPERATIONS, Scope
 from avoidlang.syntax.diagnostics import LimitError
 from avoidlang.syntax.source import Span
@@ -94,15 +95,20 @@ def stage_size(scope: Scope) -> Size:
         return Size()
     trials = steps = 0.0
     for item in (item.what for item in phase.run if scope.may_hold(item.condition)):
-        if isinstance(item, Wait):
-            steps += typical(scope, item.steps)
-        elif isinstance(item, Block):
-            counts = [typical(scope, part.count) for part in item.parts]
-            lengths = [_trial_steps(scope, part.trial) for part in item.parts]
-            once = sum(count * length for count, length in zip(counts, lengths, strict=True))
-            total = typical(scope, item.steps) if item.steps else once
-            steps += total
-            trials += sum(counts) * (total / once if once else 1)
+        match item:
+            case Wait():
+                steps += typical(scope, item.steps)
+            case Block():
+                counts = [typical(scope, part.count) for part in item.parts]
+                lengths = [_trial_steps(scope, part.trial) for part in item.parts]
+                once = sum(count * length for count, length in zip(counts, lengths, strict=True))
+                total = typical(scope, item.steps) if item.steps else once
+                steps += total
+                trials += sum(counts) * (total / once if once else 1)
+            case Skip() | BaseAction():
+                pass
+            case _:
+                assert_never(item)
     sessions = typical(scope, phase.sessions)
     return Size(sessions, sessions * trials, sessions * steps)
 

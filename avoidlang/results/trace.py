@@ -169,7 +169,7 @@ class _Reader:
             self.happenings.append(self.program.rules[code])
         elif kind == events.DELIVERY:
             self.happenings.append(
-                f"{protocol.stimuli[code]} is delivered" + f" {value:g} times" * (value > 1)
+                f"{protocol.stimuli[code]} is delivered" + (f" {value:g} times" if value > 1 else "")
             )
         elif kind == events.DOSE:
             self.happenings.append(f"{show(value, DOSE)} of {protocol.drugs[code].name} is given")

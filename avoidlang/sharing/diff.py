@@ -82,7 +82,9 @@ class _Meaning:
             effects = sorted(
                 f"{'blocks' if sign < 0 else 'boosts'} {path}" for path, sign in drug.targets.items()
             )
-            yield f"drugs > {drug.name}", ", ".join(effects + ["lasts the session"] * drug.lasts_session)
+            if drug.lasts_session:
+                effects.append("lasts the session")
+            yield f"drugs > {drug.name}", ", ".join(effects)
         yield "order of phases", ", ".join(phase.name for phase in protocol.phases)
         for phase in protocol.phases:
             yield from self._phase(f"phases > {phase.name}", phase)
@@ -182,7 +184,9 @@ class _Meaning:
     def _factor(self, place: str, factor: model.Factor) -> Iterator[tuple[str, str]]:
         valued = all(factor.name in level.overrides for level in factor.levels)
         labels = [self(level.overrides[factor.name]) if valued else level.label for level in factor.levels]
-        yield place, ", ".join(labels + [factor.order.replace("_", " ")] * bool(factor.order))
+        if factor.order:
+            labels.append(factor.order.replace("_", " "))
+        yield place, ", ".join(labels)
         for level in () if valued else factor.levels:
             yield from (
                 (f"{place} > {level.label} > {path}", self(expr)) for path, expr in level.overrides.items()

@@ -94,7 +94,8 @@ def _sieves(protocol: Protocol, mean: Mean) -> Iterator[Sieve]:
         yield (
             lambda s: s.replays or most(s) >= trials[0],
             lambda left: (
-                f"{_phases(left)} has only {max(map(most, left)):,.0f} trials" + " by then" * bool(sessions),
+                f"{_phases(left)} has only {max(map(most, left)):,.0f} trials"
+                + (" by then" if sessions else ""),
                 "Trials count from 1 in each phase, through its sessions.",
             ),
         )

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import assert_never
 
 from avoidlang.protocol import uses
-from avoidlang.protocol.actions import Action, Score
-from avoidlang.protocol.model import Block, Cell, Item, Machine, Protocol, Stage, Wait, Yoke
+from avoidlang.protocol.actions import Action, BaseAction, Score
+from avoidlang.protocol.model import Block, Cell, Item, Machine, Protocol, Skip, Stage, Wait, Yoke
 from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.soundness.bounds import Bounds
 from avoidlang.syntax.diagnostics import InputError
@@ -70,13 +71,18 @@ class Situation:
         return sum(map(self.most_trials, self.items))
 
     def takes_steps(self, item: Item) -> bool:
-        if isinstance(item.what, Wait):
-            return self.bounds.of(item.what.steps).high > 0
-        return self.most_trials(item) > 0
+        match item.what:
+            case Wait(steps=steps):
+                return self.bounds.of(steps).high > 0
+            case Block():
+                return self.most_trials(item) > 0
+            case Skip() | BaseAction():
+                return False
+        assert_never(item.what)
 
     def __str__(self) -> str:
         group = ", ".join(f"`{name} == {label}`" for name, label in self.labels.items())
-        return f"in `{self.phase.name}`" + f" for {group}" * bool(group)
+        return f"in `{self.phase.name}` for {group}" if group else f"in `{self.phase.name}`"
 
 
 def scores(machine: Machine) -> bool:

@@ -129,7 +129,7 @@ def _apparatus(prose: Prose) -> str:
     else:
         parts.append("no response has any effect")
     for variable in protocol.variables:
-        when = f" in each {variable.each}" * (variable.each != "subject")
+        when = "" if variable.each == "subject" else f" in each {variable.each}"
         parts.append(f"the variable {variable.name} starts as {prose.value(variable.start)}{when}")
     return _sentences(parts)
 
@@ -151,7 +151,7 @@ def _machine(prose: Prose, noun: str, machine: model.Machine) -> Iterator[str]:
             actions = series(prose.action(action, noun) for action in rule.actions)
             if actions.startswith(f"the {noun} "):
                 actions = actions.replace(f" and the {noun} ", " and ")
-            parts.append(f"{'otherwise, ' * (moment in taken)}{prose.trigger(rule)}, {actions}")
+            parts.append(f"{'otherwise, ' if moment in taken else ''}{prose.trigger(rule)}, {actions}")
             if moment and rule.actions[-1].leaves:
                 taken.add(moment)
         yield _sentences(parts)
@@ -199,7 +199,7 @@ def _item(prose: Prose, item: model.Item) -> str:
             ]
             single = what.steps and len(counts) == 1
             words = f"trials of {prose.value(what.parts[0].trial)}" if single else series(counts)
-            words += f", {_ORDERS[what.order]}" * (len(counts) > 1)
+            words += f", {_ORDERS[what.order]}" if len(counts) > 1 else ""
             words += (
                 f" with at most {prose.value(what.longest_run)} of a kind in a row"
                 if what.longest_run
@@ -214,7 +214,7 @@ def _item(prose: Prose, item: model.Item) -> str:
 def _phase(prose: Prose, phase: model.Phase) -> str:
     bindings, path = prose.protocol.bindings, f"phases.{phase.name}"
     count = prose.value(bindings[f"{path}.sessions"])
-    sessions = "up to " * bool(phase.until and count != "1") + counted(count, "session")
+    sessions = ("up to " if phase.until and count != "1" else "") + counted(count, "session")
     if each := phase.for_each:
         sessions += f" for each value of {each.name} ({series(each.labels)}, {_ORDERS[each.order]})"
     sessions += f" in {prose.value(phase.context)}" if phase.context else ""
@@ -277,7 +277,11 @@ def _learner(prose: Prose, learner: Model) -> Passage:
         changed = varies or bindings[path].span.text != learner.preset.get(setting.name, setting.default)
         if changed or setting.name in preset_values(learner):
             settings.append(
-                (setting.name, value + ", unless stated above" * varies, setting.about.replace("`", ""))
+                (
+                    setting.name,
+                    value + (", unless stated above" if varies else ""),
+                    setting.about.replace("`", ""),
+                )
             )
     heading = "Learner" if len(protocol.models) == 1 else f"Learner: {learner.name}"
     return Passage(heading, paragraphs, learner.equations, settings)
@@ -303,7 +307,7 @@ def _cost(protocol: Protocol) -> str:
         longest = max(longest, (size.steps * scope["step"], idle))
     steps, rows = total.steps * protocol.subjects, total.rows * protocol.subjects
     seconds = seconds * protocol.subjects + rows * _SECONDS_A_ROW
-    skipped = f", and another {rough_duration(longest[1])} is skipped" * bool(longest[1])
+    skipped = f", and another {rough_duration(longest[1])} is skipped" if longest[1] else ""
     return _sentences(
         [
             f"if all time limits run out, a subject is simulated for about {rough_duration(longest[0])}{skipped}",

@@ -134,4 +134,4 @@ class Prose:
         drawn = not isinstance(bare(expr), x.Renewed) and any(
             isinstance(p, x.Draw) and p.once for p in expr.walk()
         )
-        return self.value(expr) + ", drawn once for each subject" * drawn
+        return self.value(expr) + (", drawn once for each subject" if drawn else "")
