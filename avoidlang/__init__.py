@@ -12,11 +12,11 @@ if TYPE_CHECKING:
     from avoidlang.analysis.findings import analyse as analyse
     from avoidlang.api import run as run
     from avoidlang.fitting.fit import fit as fit
-    from avoidlang.protocol.learners.loading import load_plugin as load_plugin
-    from avoidlang.protocol.loading import load as load
+    from avoidlang.loading.plugin_files import load_plugin as load_plugin
+    from avoidlang.loading.protocols import load as load
     from avoidlang.report.api import write_report as write_report
     from avoidlang.results.result import Result as Result
-    from avoidlang.results.store import open_result as open_result
+    from avoidlang.results.run_files import open_result as open_result
     from avoidlang.results.stored import open_power as open_power
     from avoidlang.results.stored import open_sweep as open_sweep
     from avoidlang.results.stored_fit import open_fit as open_fit
@@ -29,11 +29,11 @@ _HOMES = {
     "analyse": "analysis.findings",
     "fit": "fitting.fit",
     "judge": "analysis.api",
-    "load": "protocol.loading",
-    "load_plugin": "protocol.learners.loading",
+    "load": "loading.protocols",
+    "load_plugin": "loading.plugin_files",
     "open_fit": "results.stored_fit",
     "open_power": "results.stored",
-    "open_result": "results.store",
+    "open_result": "results.run_files",
     "open_sweep": "results.stored",
     "power": "analysis.api",
     "run": "api",

@@ -6,8 +6,9 @@ from typing import Literal
 from avoidlang.analysis.arguments import require_count
 from avoidlang.engine import events
 from avoidlang.engine.simulation import Simulation
-from avoidlang.protocol.loading import Overrides, load
-from avoidlang.results.result import Result, simulate
+from avoidlang.loading.protocols import Overrides, load
+from avoidlang.results.result import Result
+from avoidlang.results.tables import simulate
 from avoidlang.syntax.diagnostics import mistake
 
 

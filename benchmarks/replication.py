@@ -6,8 +6,8 @@ from pathlib import Path
 import polars as pl
 
 import avoidlang
-from avoidlang.protocol.files import library
-from avoidlang.protocol.loading import load
+from avoidlang.frontend.files import library
+from avoidlang.loading.protocols import load
 from benchmarks.pages import rewrite, table
 
 PAGE = Path(__file__).parents[1] / "docs" / "replication.md"

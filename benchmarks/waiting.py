@@ -9,7 +9,7 @@ import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
-from avoidlang.protocol.files import find
+from avoidlang.frontend.files import find
 from benchmarks.timing import AVOIDLANG, Row, command, once
 
 _TIMES = 5

@@ -11,14 +11,14 @@ from avoidlang.analysis.journal import journal_path
 from avoidlang.analysis.power.assumptions import load_with_fit
 from avoidlang.analysis.power.experiments import run_power
 from avoidlang.analysis.power.plan import plan_power
-from avoidlang.analysis.power.tables import Power
+from avoidlang.analysis.power.power_result import Power
 from avoidlang.analysis.sequential import Verdicts, judge_claims
 from avoidlang.analysis.stopping_rules import ALPHA, MOST_SUBJECTS
 from avoidlang.analysis.sweeps.grid import MOST_POINTS, read_grid
 from avoidlang.analysis.sweeps.running import run_sweep
-from avoidlang.analysis.sweeps.tables import Sweep
+from avoidlang.analysis.sweeps.sweep_result import Sweep
 from avoidlang.analysis.workers import Progress
-from avoidlang.protocol.loading import Overrides, load
+from avoidlang.loading.protocols import Overrides, load
 from avoidlang.protocol.model import Protocol
 
 

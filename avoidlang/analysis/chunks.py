@@ -2,26 +2,27 @@
 
 from collections.abc import Iterator
 
+from avoidlang.checks.size import set_size
 from avoidlang.engine.simulation import Batch, Simulation
 from avoidlang.protocol.model import Bindings, Protocol
-from avoidlang.protocol.size import set_size
-from avoidlang.results.tables import Tables, tabulate
+from avoidlang.results.result import Tables
+from avoidlang.results.tables import tabulate
 
 # About a second's work: little is lost to an interruption, and little to setting up.
-_PIECE_STEPS = 20_000_000
+_CHUNK_STEPS = 20_000_000
 _BATCH_ROWS = 250_000
 
 
-def subjects_per_piece(protocol: Protocol, extra: Bindings | None = None) -> int:
+def subjects_per_chunk(protocol: Protocol, extra: Bindings | None = None) -> int:
     """Of each group."""
     size = set_size(protocol, extra)
     rows = size.rows / protocol.groups
-    return max(1, int(min(_PIECE_STEPS / (size.steps + 1), _BATCH_ROWS / (rows + 1))))
+    return max(1, int(min(_CHUNK_STEPS / (size.steps + 1), _BATCH_ROWS / (rows + 1))))
 
 
 def tables_by_batch(simulation: Simulation, positions: range) -> Iterator[tuple[Tables, range]]:
     """Run these positions of every group on this thread. Gives tables, and the subjects in them."""
-    most = subjects_per_piece(simulation.protocol, simulation.extra)
+    most = subjects_per_chunk(simulation.protocol, simulation.extra)
     for group in range(simulation.protocol.groups):
         for first in range(0, len(positions), most):
             own = positions[first : first + most]

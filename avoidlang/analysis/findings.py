@@ -7,17 +7,16 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from avoidlang.analysis.claims import Evidence, Judgement, claims_table
 from avoidlang.analysis.scores import score_subjects, scores_in, subjects_in
-from avoidlang.analysis.statistics.design import Rows, designs, measures_of, rows_of
+from avoidlang.analysis.statistics.analysis_plan import Rows, designs, measures_of, rows_of
 from avoidlang.analysis.statistics.effects import Anova, anova_table, anovas_of, as_text, follow_up_table
 from avoidlang.analysis.stopping_rules import ALPHA, Standard
+from avoidlang.analysis.verdicts import Evidence, Judgement, claims_table
 from avoidlang.protocol.model import Protocol
-from avoidlang.results.csv_tables import write_table
 from avoidlang.results.folder import adding_to
-from avoidlang.results.result import Result
-from avoidlang.results.store import explaining_misfit
-from avoidlang.results.tables import Tables
+from avoidlang.results.result import Result, Tables
+from avoidlang.results.run_files import explaining_misfit
+from avoidlang.results.safe_csv import write_table
 
 
 @dataclass(frozen=True)

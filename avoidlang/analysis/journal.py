@@ -10,7 +10,7 @@ from pathlib import Path
 
 from avoidlang.analysis.workers import code_digest
 from avoidlang.protocol.model import Protocol
-from avoidlang.results.failures import writing
+from avoidlang.results.write_errors import writing
 from avoidlang.sharing.bundle import bundle
 from avoidlang.syntax.diagnostics import mistake
 

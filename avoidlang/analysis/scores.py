@@ -12,7 +12,8 @@ from avoidlang.protocol.expressions import Expr, Mean, Selection
 from avoidlang.protocol.model import Claim, Protocol
 from avoidlang.protocol.reserved import TRIALS
 from avoidlang.results.columns import has_label
-from avoidlang.results.tables import Tables, measure_values
+from avoidlang.results.result import Tables
+from avoidlang.results.tables import measure_values
 
 Score = tuple[str, Selection]  # a measure, and the rows to average it over
 

@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from avoidlang.analysis.claims import Evidence, Judgement, claims_table
 from avoidlang.analysis.scores import Score, groups_in, score_subjects, scores_in, subjects_in, trials_in
 from avoidlang.analysis.stopping_rules import MOST_SUBJECTS, looks
+from avoidlang.analysis.verdicts import Evidence, Judgement, claims_table
 from avoidlang.arrays import Floats
+from avoidlang.checks.size import limit_run, set_size
 from avoidlang.engine.simulation import Lives, Simulation
 from avoidlang.protocol.model import Claim, Protocol
-from avoidlang.protocol.size import limit_run, set_size
 from avoidlang.results.tables import tabulate
 
 

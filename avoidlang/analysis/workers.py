@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 
 from avoidlang.engine.plugins import is_plugin, plugin_digest
 from avoidlang.engine.simulation import WAKE_SECONDS, cores
+from avoidlang.loading.protocols import load_text
 from avoidlang.protocol.learners import Model, find_model, known_models
-from avoidlang.protocol.loading import load_text
 from avoidlang.protocol.model import Protocol
 from avoidlang.sharing.bundle import bundle
 from avoidlang.shipped import GRAMMAR

@@ -28,7 +28,7 @@ def _version(asked: bool) -> None:
 
 def _plugins(files: list[Path] | None) -> None:
     for file in files or ():
-        from avoidlang.protocol.learners.loading import load_plugin
+        from avoidlang.loading.plugin_files import load_plugin
 
         load_plugin(file)
 

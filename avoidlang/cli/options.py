@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from avoidlang.protocol.files import SUFFIXES, library
-from avoidlang.protocol.loading import with_design
+from avoidlang.frontend.files import SUFFIXES, library
+from avoidlang.loading.protocols import with_design
 from avoidlang.protocol.model import Protocol
 from avoidlang.results.folder import Consent, write_file
 from avoidlang.results.manifest import load_any

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from avoidlang.analysis.journal import journal_path
-from avoidlang.analysis.power.tables import Power
-from avoidlang.analysis.sweeps.tables import Sweep
+from avoidlang.analysis.power.power_result import Power
+from avoidlang.analysis.sweeps.sweep_result import Sweep
 from avoidlang.cli.terminal import err, out, tasks
 from avoidlang.cli.written import show_written
 from avoidlang.protocol.model import Protocol

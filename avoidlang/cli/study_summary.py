@@ -6,9 +6,9 @@ import numpy as np
 from rich.table import Table
 
 from avoidlang.analysis.power.assumptions import ALL_ALIKE
-from avoidlang.analysis.power.tables import TARGETS, Power
+from avoidlang.analysis.power.power_result import TARGETS, Power
 from avoidlang.analysis.statistics import apa
-from avoidlang.analysis.sweeps.tables import Sweep
+from avoidlang.analysis.sweeps.sweep_result import Sweep
 from avoidlang.cli.terminal import out, plain_table, show_table
 from avoidlang.report.drawing.lettering import number
 from avoidlang.report.sweep import curves_by_measure

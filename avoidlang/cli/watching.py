@@ -7,15 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 from string import Template
 
+from avoidlang.cli.one_run import run_protocol
 from avoidlang.cli.options import Wanted
-from avoidlang.cli.running import run_protocol
 from avoidlang.cli.terminal import out, say, show_diagnostics
-from avoidlang.protocol.inputs import Stamps, note_input, recording_inputs, stamps
+from avoidlang.frontend.inputs import Stamps, note_input, recording_inputs, stamps
 from avoidlang.protocol.model import Protocol
 from avoidlang.report.api import REPORT
-from avoidlang.results.failures import writing
 from avoidlang.results.folder import adding_to
 from avoidlang.results.ownership import read_ledger
+from avoidlang.results.write_errors import writing
 from avoidlang.syntax.diagnostics import InputError, printable
 
 _PAUSE = 0.05

@@ -12,7 +12,7 @@ from avoidlang.data.headers import Vocabulary
 from avoidlang.data.parsing import LABEL, LEVEL, one_of, unless_blank
 from avoidlang.data.reading import Reading
 from avoidlang.data.sheet import Sheet
-from avoidlang.results.events import EVENTS
+from avoidlang.results.event_table import EVENTS
 from avoidlang.syntax.diagnostics import listing
 
 _NEEDED = ("subject", "phase", "session", "time_s", "event", "name")

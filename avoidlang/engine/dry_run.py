@@ -26,14 +26,14 @@ class Slot:
 
 
 @dataclass(frozen=True)
-class Rehearsal:
+class DryRun:
     events: Array
     step: float
     steps: int
     ended: bool
 
 
-def rehearse(simulation: Simulation, cell: Cell, slot: Slot, response: int | None) -> Rehearsal:
+def dry_run(simulation: Simulation, cell: Cell, slot: Slot, response: int | None) -> DryRun:
     """The subject makes no response, or makes this one half way through the first state that awaits it."""
     space = simulation.workspace(cell, np.arange(1), Room(2, 2, 20 * _MOST_MOVES), events.BEHAVIOUR, None)
     _keep_only(space, slot)
@@ -58,7 +58,7 @@ def rehearse(simulation: Simulation, cell: Cell, slot: Slot, response: int | Non
             w["passed"] = min(w["span"], 3 * _PATIENCE)
         advance(space.address)
     noted = space.arrays["events"][: w["event_count"]].copy()
-    return Rehearsal(noted, space.numbers.step, int(w["lived"]), w["doing"] == world.DEAD)
+    return DryRun(noted, space.numbers.step, int(w["lived"]), w["doing"] == world.DEAD)
 
 
 def _keep_only(space: Workspace, slot: Slot) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from avoidlang.checks.values import fixed_parts, in_use, ordered_mix
 from avoidlang.compiler import layout
 from avoidlang.compiler.code import Choice
 from avoidlang.compiler.program import Program
@@ -21,7 +22,6 @@ from avoidlang.protocol.learners import SCRIPTED, Model
 from avoidlang.protocol.memo import per_protocol
 from avoidlang.protocol.model import Bindings, Block, Cell, Protocol, Stage
 from avoidlang.protocol.scope import Scope
-from avoidlang.protocol.settling import fixed_parts, in_use, ordered_mix
 from avoidlang.protocol.types import WORD
 from avoidlang.syntax.diagnostics import mistake
 

@@ -11,6 +11,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from avoidlang.checks.size import subject_size
 from avoidlang.compiler.program import compile_protocol
 from avoidlang.engine import events, world
 from avoidlang.engine.chance import subject_keys
@@ -21,7 +22,6 @@ from avoidlang.engine.yoking import masters_tape
 from avoidlang.forks import require_working_polars
 from avoidlang.protocol import limits
 from avoidlang.protocol.model import Bindings, Cell, Protocol
-from avoidlang.protocol.size import subject_size
 
 T = TypeVar("T")
 # For each stage, a first and a last trial, counted through the phase.

@@ -9,18 +9,18 @@ from typing import Any
 
 from avoidlang.analysis.workers import Parcel
 from avoidlang.arrays import Floats
+from avoidlang.checks.size import typical_draw
 from avoidlang.data.errors import FitError
 from avoidlang.engine.simulation import Simulation
 from avoidlang.fitting.estimation.space import Free, Space
+from avoidlang.frontend.overrides import binding_path, read_overrides, setting_of
+from avoidlang.loading.protocols import Overrides, load_text
 from avoidlang.protocol import uses
 from avoidlang.protocol.expressions import Draw, Expr, Literal, Range, Ref
 from avoidlang.protocol.learners import SCRIPTED, find_model
-from avoidlang.protocol.loading import Overrides, load_text
 from avoidlang.protocol.model import Factor, Protocol
-from avoidlang.protocol.overrides import binding_path, read_overrides, setting_of
 from avoidlang.protocol.reserved import MODEL
 from avoidlang.protocol.scope import Scope
-from avoidlang.protocol.size import typical_draw
 from avoidlang.protocol.types import NUMBER, Type
 from avoidlang.results.manifest import load_any
 from avoidlang.results.tables import drawn_bindings

@@ -25,7 +25,7 @@ from avoidlang.fitting.observations.preparation import read_evidence
 from avoidlang.fitting.observations.refusals import explain
 from avoidlang.fitting.units import Effort, fit_units
 from avoidlang.forks import require_working_polars
-from avoidlang.protocol.loading import Overrides, with_design
+from avoidlang.loading.protocols import Overrides, with_design
 from avoidlang.protocol.model import Protocol
 from avoidlang.results.folder import adding_to
 from avoidlang.results.manifest import load_any

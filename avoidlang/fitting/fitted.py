@@ -20,7 +20,8 @@ from avoidlang.fitting.filter.observations import Observations
 from avoidlang.fitting.observations.evidence import Evidence
 from avoidlang.fitting.units import UnitFit
 from avoidlang.protocol.model import Cell
-from avoidlang.results.tables import Tables, tabulate
+from avoidlang.results.result import Tables
+from avoidlang.results.tables import tabulate
 from avoidlang.syntax.diagnostics import suggest
 
 Units = dict[tuple[str, ...], list[Observations]]  # by their levels of the columns that they are split by

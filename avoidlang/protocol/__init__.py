@@ -1,1 +1,1 @@
-"""Trees to a checked, typed model of the experiment. Nothing here imports numba."""
+"""The model of an experiment, and nothing of how it is read or run. Nothing here imports numba."""

@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING
 from avoidlang.analysis.findings import Analyser
 from avoidlang.report.export import FORMATS, export_figures
 from avoidlang.report.page import Page
-from avoidlang.report.run.contents import run_page
-from avoidlang.report.run.run_summary import Digest
+from avoidlang.report.run.run_page import run_page
+from avoidlang.report.run.run_summary import RunSummary
 from avoidlang.results.folder import Folder, adding_to
 from avoidlang.results.manifest import read_manifest
 from avoidlang.results.result import Result
-from avoidlang.results.store import explaining_misfit, open_result
+from avoidlang.results.run_files import explaining_misfit, open_result
 from avoidlang.results.stored import Stored
 from avoidlang.syntax.diagnostics import mistake, suggest
 
 if TYPE_CHECKING:
-    from avoidlang.analysis.power.tables import Power
-    from avoidlang.analysis.sweeps.tables import Sweep
+    from avoidlang.analysis.power.power_result import Power
+    from avoidlang.analysis.sweeps.sweep_result import Sweep
     from avoidlang.fitting.fit import Fit
     from avoidlang.results.stored_fit import StoredFit
 
@@ -30,8 +30,8 @@ _ANY_FIGURE = "00-figure"  # no figure has this name, but it needs their folder
 
 def page_of(result: "Result | Sweep | Power | Fit | StoredFit") -> Page:
     if not isinstance(result, Result):
-        from avoidlang.analysis.power.tables import Power
-        from avoidlang.analysis.sweeps.tables import Sweep
+        from avoidlang.analysis.power.power_result import Power
+        from avoidlang.analysis.sweeps.sweep_result import Sweep
         from avoidlang.report.power import power_page
         from avoidlang.report.sweep import sweep_page
 
@@ -40,11 +40,11 @@ def page_of(result: "Result | Sweep | Power | Fit | StoredFit") -> Page:
         from avoidlang.report.fit import fit_page
 
         return fit_page(result)
-    analyser, digest = Analyser(result.protocol), Digest(result.protocol)
+    analyser, summary = Analyser(result.protocol), RunSummary(result.protocol)
     for part in result.parts():
         analyser.add(part)
-        digest.add(part)
-    return run_page(digest, analyser.findings())
+        summary.add(part)
+    return run_page(summary, analyser.findings())
 
 
 def write_page(page: Page, folder: Path, report: bool, formats: Sequence[str]) -> list[Path]:

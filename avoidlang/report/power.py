@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from avoidlang.analysis.power.assumptions import ALL_ALIKE
-from avoidlang.analysis.power.tables import TARGETS, Power, Question
+from avoidlang.analysis.power.power_result import TARGETS, Power, Question
 from avoidlang.report.drawing.axes import Axis
 from avoidlang.report.drawing.figure import Figure, Panel
 from avoidlang.report.drawing.marks import Guide, Line, Mark

@@ -6,8 +6,8 @@ from itertools import combinations
 import numpy as np
 
 from avoidlang.analysis.sweeps.grid import Varied
-from avoidlang.analysis.sweeps.summary import Curve
-from avoidlang.analysis.sweeps.tables import Sweep
+from avoidlang.analysis.sweeps.summariser import Curve
+from avoidlang.analysis.sweeps.sweep_result import Sweep
 from avoidlang.arrays import Floats, Ints, means_by
 from avoidlang.report.drawing.axes import Axis
 from avoidlang.report.drawing.figure import Figure, Panel

@@ -9,9 +9,9 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from avoidlang.results.failures import write_failure, writing
 from avoidlang.results.ownership import Ledger, identity, read_json, read_ledger, require_no_input
 from avoidlang.results.staging import MANIFEST, clear_abandoned, files_in, move, numbered, staging, swap
+from avoidlang.results.write_errors import write_failure, writing
 from avoidlang.syntax.diagnostics import InputError, mistake
 
 # Whether earlier results may be replaced. A function is asked both before the work and after it.

@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 import yaml
 
-from avoidlang.results.csv_tables import read_blocks, read_table
+from avoidlang.results.safe_csv import read_blocks, read_table
 
 Columns = dict[str, str | list[str]]
 

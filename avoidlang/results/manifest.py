@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from avoidlang import __version__
-from avoidlang.protocol.inputs import note_input
-from avoidlang.protocol.loading import Overrides, load, load_text
+from avoidlang.frontend.inputs import note_input
+from avoidlang.loading.protocols import Overrides, load, load_text
 from avoidlang.protocol.model import Protocol
 from avoidlang.results.ownership import read_json, write_json
 from avoidlang.results.staging import MANIFEST as MANIFEST

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from avoidlang.protocol.inputs import inputs_among
+from avoidlang.frontend.inputs import inputs_among
 from avoidlang.results.staging import MANIFEST, is_inside
 from avoidlang.syntax.diagnostics import listing, mistake
 

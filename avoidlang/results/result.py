@@ -2,16 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from functools import cached_property
 
 import polars as pl
 
 from avoidlang.protocol.model import Protocol
 from avoidlang.results.stored import identity_of
-
-if TYPE_CHECKING:
-    from avoidlang.engine.simulation import Simulation
 
 _KEPT_ROWS = 3_000_000
 
@@ -91,11 +87,3 @@ class Result:
 
     def __repr__(self) -> str:
         return f"<Result of {self.protocol.name}: {self.protocol.subjects} subjects a group>"
-
-
-def simulate(simulation: "Simulation", jobs: int | None = None, positions: range | None = None) -> Result:
-    """Nothing runs until the tables are asked for. `positions` picks subjects by their place in each group."""
-    from avoidlang.results.tables import tabulate  # stored results open without the engine
-
-    batches = simulation.batches(positions)
-    return Result(simulation.protocol, partial(simulation.map, partial(tabulate, simulation), batches, jobs))

@@ -10,12 +10,12 @@ from typing import Any, ClassVar
 
 import polars as pl
 
+from avoidlang.loading.stored_protocols import reload_text
 from avoidlang.protocol.model import Protocol
-from avoidlang.protocol.reloading import reload_text
 from avoidlang.results import format1
-from avoidlang.results.csv_tables import CsvWriter, read_blocks, read_table, write_table
 from avoidlang.results.manifest import MANIFEST, read_manifest, stored_folder, write_manifest
 from avoidlang.results.ownership import digest_of, identity
+from avoidlang.results.safe_csv import CsvWriter, read_blocks, read_table, write_table
 from avoidlang.sharing.bundle import bundle
 from avoidlang.syntax.diagnostics import Diagnostic, InputError, mistake
 

@@ -1,7 +1,7 @@
 """The trials and sessions tables."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -16,9 +16,14 @@ from avoidlang.protocol.expressions import Apply, Column, Draw, Expr
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.scope import OPERATIONS, Scope
 from avoidlang.results.columns import column_name, has_label, labelled, seconds, who_and_when
-from avoidlang.results.events import event_table
-from avoidlang.results.result import Tables as Tables
-from avoidlang.results.result import join as join
+from avoidlang.results.event_table import event_table
+from avoidlang.results.result import Result, Tables, join
+
+
+def simulate(simulation: Simulation, jobs: int | None = None, positions: range | None = None) -> Result:
+    """Nothing runs until the tables are asked for. `positions` picks subjects by their place in each group."""
+    batches = simulation.batches(positions)
+    return Result(simulation.protocol, partial(simulation.map, partial(tabulate, simulation), batches, jobs))
 
 
 def tabulate(simulation: Simulation, batch: list[Lives]) -> Tables:

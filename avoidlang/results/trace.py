@@ -10,8 +10,8 @@ from avoidlang.engine.faults import explain_fault
 from avoidlang.engine.simulation import Simulation
 from avoidlang.engine.workspace import Array, Room
 from avoidlang.protocol.model import Machine, Rule
+from avoidlang.protocol.printing import duration
 from avoidlang.protocol.types import DOSE, show
-from avoidlang.protocol.wording import duration
 
 _FIELDS = ["stage", "session", "trial", "now", "kind", "code", "value"]
 _CHUNK, _ROOM = 5_000, 1_000_000

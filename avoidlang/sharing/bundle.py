@@ -3,12 +3,12 @@
 import json
 import re
 
+from avoidlang.frontend.merging import removes
+from avoidlang.frontend.shapes import PROTOCOL
 from avoidlang.protocol.learners import DEFAULT_MODEL, Model
-from avoidlang.protocol.merging import removes
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.queries import identity
 from avoidlang.protocol.reserved import MODEL
-from avoidlang.protocol.shapes import PROTOCOL
 from avoidlang.syntax.diagnostics import printable
 from avoidlang.syntax.document import NOTHING, Entry, Items, Mapping, Text, texts
 from avoidlang.syntax.source import Span, whole

@@ -9,10 +9,10 @@ from avoidlang.protocol import model
 from avoidlang.protocol.actions import Action, BaseAction
 from avoidlang.protocol.expressions import Expr
 from avoidlang.protocol.model import Protocol
+from avoidlang.protocol.printing import TIGHTEST, bare, quantity, written
 from avoidlang.protocol.queries import dependency_order
 from avoidlang.protocol.scope import OPERATIONS
 from avoidlang.protocol.triggers import Occasion, When
-from avoidlang.protocol.wording import TIGHTEST, bare, quantity, written
 
 # A parameter that would be longer written out keeps its name, since each use can double the length.
 _LONGEST_FORMULA = 500

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
+from avoidlang.frontend.shapes import OVERRIDES, PROTOCOL, REMOVE, Shape
 from avoidlang.protocol.learners import Setting, known_models
-from avoidlang.protocol.shapes import OVERRIDES, PROTOCOL, REMOVE, Shape
 
 FILE_NAME = "avoidlang.schema.json"
 # An editor's YAML reads `5` as a number and `no` as false, though we read every value as text.

@@ -14,7 +14,7 @@ from avoidlang.shipped import GRAMMAR, user_cache
 from avoidlang.syntax.commas import split_numbers
 from avoidlang.syntax.diagnostics import InputError, mistake
 from avoidlang.syntax.document import Text
-from avoidlang.syntax.hints import EXAMPLES, explain
+from avoidlang.syntax.sentence_errors import EXAMPLES, explain
 from avoidlang.syntax.source import Span
 from avoidlang.syntax.typography import plain_signs
 

@@ -9,7 +9,7 @@ import pytest
 from avoidlang.analysis.statistics import apa
 from avoidlang.analysis.statistics.anova import mixed_anova, why_undefined
 from avoidlang.analysis.statistics.follow_ups import follow_up
-from avoidlang.analysis.statistics.repeated_measures import lay_out
+from avoidlang.analysis.statistics.repeated_measures import arrange
 
 AFEX = Path(__file__).parent / "afex"
 EXPECTED = pl.read_csv(AFEX / "anova.csv")
@@ -17,7 +17,7 @@ EXPECTED = pl.read_csv(AFEX / "anova.csv")
 
 def laid_out(table):
     between = [name for name in "abc" if name in table.columns]
-    return lay_out(table, ["y"], between, [name for name in "uv" if name in table.columns])
+    return arrange(table, ["y"], between, [name for name in "uv" if name in table.columns])
 
 
 def analyse(table):
@@ -38,8 +38,8 @@ def test_agrees_with_afex_whatever_the_order_of_rows(design):
 
 @pytest.mark.parametrize(("compared", "at"), [("a", "b"), ("b", "u"), ("u", "a")])
 def test_follow_ups_agree_with_r(compared, at):
-    layout, values = laid_out(pl.read_csv(AFEX / "unbalanced.csv"))
-    found = follow_up(layout, values[0], tuple(sorted((compared, at))), compared)
+    arranged, values = laid_out(pl.read_csv(AFEX / "unbalanced.csv"))
+    found = follow_up(arranged, values[0], tuple(sorted((compared, at))), compared)
     expected = pl.read_csv(AFEX / "followups.csv").filter(compared=compared)
     assert [(f.at, f.first, f.second) for f in found] == [
         (level, first, second) for level, first, second in expected["level", "first", "second"].rows()
@@ -48,13 +48,13 @@ def test_follow_ups_agree_with_r(compared, at):
 
 
 def test_data_sets_tested_together_do_not_affect_each_other():
-    layout, values = laid_out(pl.read_csv(AFEX / "full_unbalanced.csv"))
+    arranged, values = laid_out(pl.read_csv(AFEX / "full_unbalanced.csv"))
     many = np.random.default_rng(0).normal(size=(3, *values.shape[1:]))
     many[1, 4, 0, 0] = np.nan
     many[2] = 1
-    together = mixed_anova(layout, many)
+    together = mixed_anova(arranged, many)
     for i in range(3):
-        np.testing.assert_allclose(together.p[i], mixed_anova(layout, many[i : i + 1]).p[0])
+        np.testing.assert_allclose(together.p[i], mixed_anova(arranged, many[i : i + 1]).p[0])
 
 
 def test_epsilon_with_more_sessions_than_subjects_follows_box():
@@ -86,10 +86,10 @@ def test_the_scale_of_a_measure_changes_nothing():
 )
 @pytest.mark.filterwarnings("error")
 def test_undefined_tests_are_said_in_words(columns, reason):
-    layout, values = laid_out(pl.DataFrame({"subject": range(len(columns["y"]))} | columns))
-    tests = mixed_anova(layout, values)
+    arranged, values = laid_out(pl.DataFrame({"subject": range(len(columns["y"]))} | columns))
+    tests = mixed_anova(arranged, values)
     assert np.isnan([tests.F, tests.p, tests.partial_eta_squared]).all()
-    assert reason in why_undefined(layout, tests.group_sizes[0])
+    assert reason in why_undefined(arranged, tests.group_sizes[0])
 
 
 def test_one_group_in_one_condition_has_no_effects():

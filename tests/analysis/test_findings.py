@@ -7,8 +7,7 @@ from polars.testing import assert_frame_equal
 from scipy import stats
 
 import avoidlang
-from avoidlang.results.result import Result
-from avoidlang.results.tables import Tables
+from avoidlang.results.result import Result, Tables
 
 
 def by_subject(rows, value, *filters, **equal):

@@ -76,7 +76,7 @@ def test_pieces_and_interruptions_change_nothing(tmp_path, monkeypatch):
 
     path, plan, seen = normal(tmp_path), {"sizes": [4, 9], "experiments": 20}, []
     whole = avoidlang.power(path, **plan, jobs=1)
-    monkeypatch.setattr(chunks, "_PIECE_STEPS", 60)
+    monkeypatch.setattr(chunks, "_CHUNK_STEPS", 60)
     with pytest.raises(KeyboardInterrupt):
         avoidlang.power(path, **plan, resume="kept", progress=interrupt)
     resumed = avoidlang.power(path, **plan, resume="kept", progress=lambda done, _: seen.append(done))

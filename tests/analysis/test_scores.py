@@ -9,8 +9,8 @@ import pytest
 import avoidlang
 from avoidlang.analysis.scores import score_subjects, scores_of, trials_in
 from avoidlang.engine.simulation import Simulation
-from avoidlang.protocol.loading import load_text
-from avoidlang.protocol.overrides import read_quantity
+from avoidlang.frontend.overrides import read_quantity
+from avoidlang.loading.protocols import load_text
 from avoidlang.results.tables import tabulate
 from avoidlang.syntax.diagnostics import InputError
 

@@ -145,13 +145,13 @@ def test_each_value_of_for_each_has_its_rows(tmp_path):
 def test_neither_threads_nor_pieces_change_the_tables(tmp_path, monkeypatch):
     path = normal(tmp_path, "design: {counterbalance: {side: {left: {own: 1}, right: {own: 2}}}}")
     whole = avoidlang.sweep(path, {"effect": "0, 1"}, jobs=1)
-    monkeypatch.setattr(chunks, "_PIECE_STEPS", 10)
+    monkeypatch.setattr(chunks, "_CHUNK_STEPS", 10)
     assert_same(avoidlang.sweep(path, {"effect": "0, 1"}, jobs=3), whole)
 
 
 @pytest.mark.parametrize("stop", [1, 4, 6, 12])
 def test_an_interrupted_sweep_resumes_with_nothing_lost_or_repeated(stop, tmp_path, monkeypatch):
-    monkeypatch.setattr(chunks, "_PIECE_STEPS", 10)
+    monkeypatch.setattr(chunks, "_CHUNK_STEPS", 10)
     path, vary, ran = normal(tmp_path), {"effect": "0, 1, 2"}, []
 
     def interrupt(done, total):

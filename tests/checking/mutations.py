@@ -4,7 +4,7 @@ import random
 import re
 from functools import cache
 
-from avoidlang.protocol.files import library, read_source
+from avoidlang.frontend.files import library, read_source
 
 NUMBERS = [
     *(

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from avoidlang.protocol.files import library, read_source
-from avoidlang.protocol.loading import check
+from avoidlang.frontend.files import library, read_source
+from avoidlang.loading.protocols import check
 from avoidlang.syntax.source import Source
 
 CASES = sorted((Path(__file__).parent / "cases").rglob("*.yaml"))

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from avoidlang.protocol.files import Disk, library, read_source
-from avoidlang.protocol.loading import check
-from avoidlang.protocol.names import SECTIONS
+from avoidlang.frontend.files import Disk, library, read_source
+from avoidlang.frontend.symbols import SECTIONS
+from avoidlang.loading.protocols import check
 from avoidlang.syntax.source import Source
 
 CASES = sorted((Path(__file__).parent / "cases").rglob("*.yaml"))

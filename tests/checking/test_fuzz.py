@@ -21,10 +21,10 @@ import pytest
 import yaml
 from checking.mutations import mutant, originals
 
+from avoidlang.checks.size import subject_size
 from avoidlang.cli import main
 from avoidlang.compiler.program import compile_protocol
-from avoidlang.protocol.loading import check, load
-from avoidlang.protocol.size import subject_size
+from avoidlang.loading.protocols import check, load
 from avoidlang.sharing.bundle import bundle
 from avoidlang.syntax.source import Source
 

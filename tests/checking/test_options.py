@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from avoidlang.frontend.overrides import read_overrides
+from avoidlang.loading.protocols import load_text
 from avoidlang.protocol.expressions import Draw
-from avoidlang.protocol.loading import load_text
-from avoidlang.protocol.overrides import read_overrides
 from avoidlang.sharing.diff import differences
 from avoidlang.syntax.diagnostics import InputError
 

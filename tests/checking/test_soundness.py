@@ -10,9 +10,9 @@ from reference.comparing import interpret
 from reference.machines import Machine
 from reference.random_protocols import random_protocol
 
+from avoidlang.checks import states
+from avoidlang.loading.protocols import check, load, load_text
 from avoidlang.protocol.expressions import Draw
-from avoidlang.protocol.loading import check, load, load_text
-from avoidlang.protocol.soundness import states
 from avoidlang.sharing.bundle import bundle
 from avoidlang.syntax.diagnostics import InputError
 from avoidlang.syntax.source import Source

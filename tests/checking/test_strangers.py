@@ -7,12 +7,12 @@ import sys
 
 import pytest
 
+from avoidlang.checks.size import limit_run, set_size
 from avoidlang.engine.events import BEHAVIOUR
 from avoidlang.engine.simulation import Simulation
-from avoidlang.protocol.loading import load, load_text
-from avoidlang.protocol.overrides import read_overrides
-from avoidlang.protocol.size import limit_run, set_size
-from avoidlang.results.result import simulate
+from avoidlang.frontend.overrides import read_overrides
+from avoidlang.loading.protocols import load, load_text
+from avoidlang.results.tables import simulate
 from avoidlang.syntax.diagnostics import InputError
 
 SMALL = """\

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from avoidlang.protocol.loading import load, load_text
+from avoidlang.loading.protocols import load, load_text
 from avoidlang.protocol.scope import Scope
 from avoidlang.sharing.bundle import bundle
 from avoidlang.syntax.source import Span

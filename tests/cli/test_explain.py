@@ -9,7 +9,7 @@ from report.reading import LONG_NAMES
 
 import avoidlang
 from avoidlang.engine.simulation import Simulation
-from avoidlang.protocol.files import library
+from avoidlang.frontend.files import library
 from avoidlang.report.explain.contents import explanation_page
 from avoidlang.report.explain.timelines import timelines
 from avoidlang.results.trace import Start, Tracer

@@ -17,7 +17,7 @@ from polars.testing import assert_frame_equal
 
 import avoidlang
 from avoidlang.cli import commands, watching
-from avoidlang.protocol.files import find, library
+from avoidlang.frontend.files import find, library
 from avoidlang.results import stored
 
 QUICK = ["run", "shuttle_box", "--subjects", "3"]

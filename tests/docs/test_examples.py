@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import avoidlang
-from avoidlang.protocol.files import find
+from avoidlang.frontend.files import find
 from avoidlang.syntax.diagnostics import InputError
 
 ROOT = Path(__file__).parents[2]

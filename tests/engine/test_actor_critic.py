@@ -8,7 +8,7 @@ from engine.plain_learner import MOUTOUSSIS, RADELL, Step, replay
 
 from avoidlang.engine import events
 from avoidlang.engine.simulation import Simulation
-from avoidlang.protocol.loading import load_text
+from avoidlang.loading.protocols import load_text
 
 PROTOCOL = """
 avoidlang: 1

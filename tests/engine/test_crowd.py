@@ -11,7 +11,7 @@ from avoidlang.engine.learners.linear.actor_critic import build
 from avoidlang.engine.native import cache
 from avoidlang.engine.simulation import Simulation
 from avoidlang.engine.workspace import Room
-from avoidlang.protocol.loading import load_text
+from avoidlang.loading.protocols import load_text
 
 DRAWS = 200_000
 choose, probe = build().choose, build().probe

@@ -7,10 +7,10 @@ import avoidlang
 from avoidlang.compiler.program import compile_protocol
 from avoidlang.engine import simulation
 from avoidlang.engine.simulation import Simulation
-from avoidlang.protocol.loading import load_text
-from avoidlang.protocol.overrides import read_overrides
+from avoidlang.frontend.overrides import read_overrides
+from avoidlang.loading.protocols import load_text
 from avoidlang.results import result
-from avoidlang.results.result import simulate
+from avoidlang.results.tables import simulate
 from benchmarks.scaling import many_states
 
 SMALL = {"shuttle_box": {}, "safety_signal": {"rest": "10 min"}, "helplessness": {}, "go_nogo": {}}

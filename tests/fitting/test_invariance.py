@@ -10,11 +10,11 @@ from polars.testing import assert_frame_equal
 from reference.random_protocols import SEEDS, random_protocol
 
 import avoidlang
+from avoidlang.checks import states
 from avoidlang.engine import events
 from avoidlang.engine.simulation import Simulation
-from avoidlang.protocol.loading import load_text
-from avoidlang.protocol.soundness import states
-from avoidlang.results.result import simulate
+from avoidlang.loading.protocols import load_text
+from avoidlang.results.tables import simulate
 
 FREE = ["temperature", "actor_rate"]
 # An event record has no column for what each subject draws.

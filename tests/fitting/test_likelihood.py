@@ -10,8 +10,8 @@ import avoidlang
 from avoidlang.engine import events
 from avoidlang.engine.simulation import Simulation
 from avoidlang.fitting.filter import memory
-from avoidlang.protocol.loading import load_text
-from avoidlang.results.result import simulate
+from avoidlang.loading.protocols import load_text
+from avoidlang.results.tables import simulate
 
 PLACE = ["subject", "phase", "session", "trial"]
 

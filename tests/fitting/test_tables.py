@@ -8,8 +8,8 @@ from fitting.tools import CASES, SHARED, evidence, likelihood, plain_bandit, ter
 import avoidlang
 from avoidlang import InputError
 from avoidlang.engine.simulation import Simulation
-from avoidlang.protocol.loading import load_text
-from avoidlang.results.result import simulate
+from avoidlang.loading.protocols import load_text
+from avoidlang.results.tables import simulate
 
 BANDIT, ONE_CHOICE = CASES / "bandit.yaml", CASES / "onechoice.yaml"
 NO_GROUPS = {"design.factors.group": "remove"}

@@ -18,8 +18,8 @@ from polars.testing import assert_frame_equal
 from reference.random_protocols import SEEDS, random_protocol
 
 import avoidlang
-from avoidlang.protocol.files import library
-from avoidlang.protocol.loading import load_text
+from avoidlang.frontend.files import library
+from avoidlang.loading.protocols import load_text
 from avoidlang.sharing.bundle import bundle
 
 # The reference tests compile the same random protocols.

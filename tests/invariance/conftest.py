@@ -1,7 +1,7 @@
 import pytest
 from invariance.cases import CASES, make_case, to_text
 
-from avoidlang.protocol.soundness import states
+from avoidlang.checks import states
 
 
 @pytest.fixture(params=CASES)

@@ -13,7 +13,7 @@ import avoidlang
 from avoidlang.analysis import chunks
 from avoidlang.analysis.sweeps import running
 from avoidlang.engine import simulation
-from avoidlang.results import result, store, stored, trace
+from avoidlang.results import result, run_files, stored, trace
 
 _MOST_STEPS = 5_000
 
@@ -23,9 +23,9 @@ def cut_small(monkeypatch):
     def cut():
         monkeypatch.setattr(simulation, "_BATCH_STEPS", (1, 1))
         monkeypatch.setattr(result, "_KEPT_ROWS", 0)
-        monkeypatch.setattr(store, "_GATHERED_ROWS", 1)
+        monkeypatch.setattr(run_files, "_GATHERED_ROWS", 1)
         monkeypatch.setattr(stored, "_READ_ROWS", 150)
-        monkeypatch.setattr(chunks, "_PIECE_STEPS", 1)
+        monkeypatch.setattr(chunks, "_CHUNK_STEPS", 1)
         monkeypatch.setattr(running, "_GATHER_SECONDS", 0)
         monkeypatch.setattr(trace, "_CHUNK", 7)
 

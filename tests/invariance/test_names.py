@@ -12,10 +12,10 @@ from invariance.cases import SUBJECTS, assert_same, small_power, to_text
 import avoidlang
 from avoidlang.engine import chance, workspace
 from avoidlang.engine.simulation import Simulation
-from avoidlang.protocol.loading import load_text
+from avoidlang.loading.protocols import load_text
 from avoidlang.report.api import page_of
 from avoidlang.report.drawing.marks import Series, floats
-from avoidlang.results.events import EVENTS
+from avoidlang.results.event_table import EVENTS
 from avoidlang.results.trace import Start, Tracer
 from avoidlang.sharing.schema import schema_text
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reference.comparing import run_both
 
-from avoidlang.protocol.loading import load_text
+from avoidlang.loading.protocols import load_text
 
 # For the sections that a test leaves out.
 USUAL = {

@@ -6,15 +6,15 @@ import pytest
 from lark import Lark
 
 from avoidlang.compiler.program import compile_protocol
+from avoidlang.loading.protocols import load_text
 from avoidlang.protocol.actions import Action, Effect, action_class
-from avoidlang.protocol.loading import load_text
+from avoidlang.protocol.printing import written
 from avoidlang.protocol.triggers import Trigger
-from avoidlang.protocol.wording import written
 from avoidlang.shipped import GRAMMAR
 from avoidlang.syntax import sentences
+from avoidlang.syntax.common_errors import ACTIONS
 from avoidlang.syntax.diagnostics import InputError
-from avoidlang.syntax.hints import EXAMPLES
-from avoidlang.syntax.slips import ACTIONS
+from avoidlang.syntax.sentence_errors import EXAMPLES
 
 RULES = Lark((GRAMMAR / "sentences.lark").read_text("utf-8"), parser="lalr", start=list(EXAMPLES)).rules
 ACTION_RULES = sorted({str(rule.alias) for rule in RULES if rule.origin.name == "action"})

@@ -11,9 +11,9 @@ from learners.plain_rivals import ActionValues, Opal, RescorlaWagner
 
 from avoidlang.engine import events
 from avoidlang.engine.simulation import Simulation
+from avoidlang.loading.protocols import load_text
 from avoidlang.protocol.learners import known_models
-from avoidlang.protocol.loading import load_text
-from avoidlang.results.result import simulate
+from avoidlang.results.tables import simulate
 
 PROTOCOL = """
 avoidlang: 1

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import avoidlang
-from avoidlang.protocol.files import find
+from avoidlang.frontend.files import find
 
 
 def scripted(name, subjects=2, **respond):

@@ -12,7 +12,7 @@ from avoidlang.engine.simulation import Simulation
 from avoidlang.protocol.actions import Record
 from avoidlang.protocol.expressions import Probe
 from avoidlang.protocol.uses import actions
-from avoidlang.results.result import simulate
+from avoidlang.results.tables import simulate
 
 
 def run_both(protocol):

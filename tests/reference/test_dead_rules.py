@@ -6,8 +6,8 @@ import polars as pl
 from reference.comparing import interpret
 from reference.random_protocols import SEEDS, random_protocol
 
-from avoidlang.protocol.loading import check, load_text
-from avoidlang.protocol.soundness import states
+from avoidlang.checks import states
+from avoidlang.loading.protocols import check, load_text
 from avoidlang.syntax.source import Source
 
 NO_TRIALS = pl.DataFrame(schema=["subject", "phase", "session", "trial_type"])

@@ -6,10 +6,10 @@ import pytest
 from reference.comparing import run_both
 from reference.random_protocols import SEEDS, random_protocol
 
+from avoidlang.checks import states
 from avoidlang.engine.simulation import Simulation
-from avoidlang.protocol.loading import load_text
-from avoidlang.protocol.soundness import states
-from avoidlang.results.result import simulate
+from avoidlang.loading.protocols import load_text
+from avoidlang.results.tables import simulate
 
 
 # A few are skipped as too long for the interpreter, which leaves over 200.

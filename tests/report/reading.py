@@ -7,8 +7,8 @@ import numpy as np
 
 from avoidlang.engine import events
 from avoidlang.engine.simulation import Simulation
-from avoidlang.protocol.loading import load, load_text
-from avoidlang.results.result import simulate
+from avoidlang.loading.protocols import load, load_text
+from avoidlang.results.tables import simulate
 
 SVG = "{http://www.w3.org/2000/svg}"
 

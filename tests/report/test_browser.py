@@ -10,7 +10,7 @@ from report.reading import LONG_NAMES, result_of
 
 import avoidlang
 from avoidlang.cli import watching
-from avoidlang.protocol.loading import load_text
+from avoidlang.loading.protocols import load_text
 from avoidlang.report.explain.contents import explanation_page
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")

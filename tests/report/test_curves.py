@@ -10,8 +10,7 @@ from report.reading import figure, marks, measured_off_the_axis, result_of
 
 from avoidlang.report.api import page_of
 from avoidlang.report.drawing.marks import Bars, Dots, Line
-from avoidlang.results.result import Result
-from avoidlang.results.tables import Tables
+from avoidlang.results.result import Result, Tables
 
 AVOIDED = pl.col("outcome").eq_missing("avoidance").cast(pl.Float64)
 

@@ -10,9 +10,8 @@ from avoidlang.report.api import page_of
 from avoidlang.report.drawing.marks import Dots, Line
 from avoidlang.report.run.drug_levels import exposure_of
 from avoidlang.report.run.replays import replay
-from avoidlang.report.run.run_summary import Digest
-from avoidlang.results.result import Result
-from avoidlang.results.tables import Tables
+from avoidlang.report.run.run_summary import RunSummary
+from avoidlang.results.result import Result, Tables
 
 TAKING = """
 avoidlang: 1
@@ -69,7 +68,7 @@ def test_rates_within_a_session_average_to_its_rate(taking):
 @pytest.mark.parametrize("absorption", ["0 s", "2 min", "20 min", "1 h"])
 def test_drug_levels_are_those_that_the_engine_noted(absorption):
     result = result_of(TAKING, noted=True, set={"drugs.lasting.absorption_half_life": absorption})
-    digest = Digest(result.protocol)
+    digest = RunSummary(result.protocol)
     digest.add(result.tables)
     noted = result.events.filter(subject=1, event="level", name="lasting")
     doses = result.events.filter(subject=1, event="dose", name="lasting")["elapsed_s"]

@@ -57,7 +57,7 @@ def test_pandas_takes_no_word_for_a_missing_value(tables):
 
 def test_every_word_that_pandas_takes_for_missing_survives(tmp_path):
     pandas = pytest.importorskip("pandas")
-    from avoidlang.results.csv_tables import read_table, write_table
+    from avoidlang.results.safe_csv import read_table, write_table
 
     words = sorted({*pandas.io.parsers.readers.STR_NA_VALUES, "(NA)", "((None))", "=1+1", "-1"} - {""})
     write_table(pl.DataFrame({"word": words}), path := tmp_path / "words.csv")

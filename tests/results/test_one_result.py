@@ -9,8 +9,8 @@ import pytest
 from results.folders import RELEASED, RUN, contents
 
 import avoidlang
-from avoidlang.cli import running, watching
-from avoidlang.results.csv_tables import read_table, write_table
+from avoidlang.cli import one_run, watching
+from avoidlang.results.safe_csv import read_table, write_table
 from avoidlang.syntax.diagnostics import InputError
 
 QUICK = ["run", "starter", "--subjects", 2, "--no-report"]
@@ -32,7 +32,7 @@ def watch(cli, monkeypatch, arguments, *between):
 @pytest.mark.parametrize("late", [False, True])
 @pytest.mark.parametrize("out", [[], ["--out", "results/starter-001"]])
 def test_a_watcher_spares_a_run_that_took_its_folder(cli, monkeypatch, out, late):
-    folder, theirs, show = Path("results/starter-001"), {}, running.Analyser.findings
+    folder, theirs, show = Path("results/starter-001"), {}, one_run.Analyser.findings
 
     def take():
         for path in list(folder.glob("[!.]*")):
@@ -41,7 +41,7 @@ def test_a_watcher_spares_a_run_that_took_its_folder(cli, monkeypatch, out, late
         theirs.update({path: path.stat().st_mtime_ns for path in folder.glob("[!.]*")})
 
     def take_during_the_run():
-        monkeypatch.setattr(running.Analyser, "findings", lambda self: take() or show(self))
+        monkeypatch.setattr(one_run.Analyser, "findings", lambda self: take() or show(self))
 
     cli(*QUICK, "--out", "other")  # the same bytes as the watcher's
     watch(cli, monkeypatch, [*QUICK, *out], take_during_the_run if late else take)

@@ -8,7 +8,7 @@ import pytest
 from results.folders import RELEASED, RUN, contents
 
 import avoidlang
-from avoidlang.cli import running, watching
+from avoidlang.cli import one_run, watching
 from avoidlang.syntax.diagnostics import InputError
 
 AGAIN = [*RUN, "--seed", 1, "--overwrite"]
@@ -67,7 +67,7 @@ def test_one_file_does_not_replace_a_protocol_that_it_is_made_from(cli, command,
 
 
 def test_a_plugin_is_not_replaced(cli, monkeypatch):
-    monkeypatch.setattr("avoidlang.protocol.learners.loading.register", lambda model: None)
+    monkeypatch.setattr("avoidlang.loading.plugin_files.register", lambda model: None)
     Path("mine.py").write_text(PLUGIN)
     cli("--plugin", "mine.py", "schema", "--out", "mine.py", "--overwrite", status=2)
     assert Path("mine.py").read_text() == PLUGIN
@@ -102,7 +102,7 @@ def test_a_strangers_manifest_reaches_nothing_outside_its_folder(cli):
 def test_a_users_own_file_stops_the_run_before_it_starts(cli, monkeypatch, name):
     Path("out").mkdir()
     Path("out", name).write_text("mine")
-    monkeypatch.delattr(running, "simulate")
+    monkeypatch.delattr(one_run, "simulate")
     assert name in refused(cli, *AGAIN, "--report")
 
 
@@ -118,9 +118,9 @@ def test_an_edited_file_is_not_lost(cli, name):
 
 def test_work_that_is_refused_late_is_kept(cli, monkeypatch):
     cli(*RUN)
-    simulate = running.simulate
+    simulate = one_run.simulate
     monkeypatch.setattr(
-        running, "simulate", lambda *given: Path("out/claims.csv").write_text("mine") and simulate(*given)
+        one_run, "simulate", lambda *given: Path("out/claims.csv").write_text("mine") and simulate(*given)
     )
     assert "new-001" in cli(*AGAIN, status=2)
     assert Path("out/claims.csv").read_text() == "mine"

@@ -17,7 +17,7 @@ import pytest
 from results.folders import RUN, contents
 
 import avoidlang
-from avoidlang.cli import running
+from avoidlang.cli import one_run
 from avoidlang.results.folder import new_folder
 from avoidlang.syntax.diagnostics import InputError
 
@@ -200,7 +200,7 @@ def test_each_failure_has_its_own_remedy(cli, monkeypatch, code, remedy):
     def fail(*_):
         raise OSError(code, os.strerror(code))
 
-    monkeypatch.setattr(running, "write_run", fail)
+    monkeypatch.setattr(one_run, "write_run", fail)
     printed = cli(*RUN, status=2)
     assert remedy in printed
     assert ("Free some space" in printed) == (code == errno.ENOSPC)

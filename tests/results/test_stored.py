@@ -15,8 +15,8 @@ from polars.testing import assert_frame_equal
 from results.folders import RELEASED, RUN
 
 import avoidlang
-from avoidlang.protocol import soundness
-from avoidlang.protocol.soundness import work
+from avoidlang import checks
+from avoidlang.checks import work_limits
 from avoidlang.results import tables
 from avoidlang.syntax.diagnostics import InputError, mistake
 
@@ -43,7 +43,7 @@ def refuse_every_protocol(monkeypatch):
     def refuse(protocol):
         raise mistake("a later checker refuses this", None, "Mend it.")
 
-    monkeypatch.setattr(work, "limit_terms", refuse)
+    monkeypatch.setattr(work_limits, "limit_terms", refuse)
 
 
 def change_the_engines_columns(monkeypatch):
@@ -143,7 +143,7 @@ def test_a_report_is_made_of_a_protocol_that_is_now_held_to_be_unsound(cli, monk
     def stricter(protocol, mistakes):
         mistakes.refuse(mistake("a later checker refuses this", None, "Mend it."))
 
-    monkeypatch.setattr(soundness.selections, "check_constants", stricter)
+    monkeypatch.setattr(checks.selections, "check_constants", stricter)
     change_the_engines_columns(monkeypatch)
     shutil.copytree(RELEASED / "run_csv", "out")
     cli("report", "out")
@@ -153,7 +153,9 @@ def test_a_report_is_made_of_a_protocol_that_is_now_held_to_be_unsound(cli, monk
 
 def test_a_report_that_needs_a_column_that_was_not_stored_says_so(cli, monkeypatch):
     shutil.copytree(RELEASED / "run_csv", "out")
-    monkeypatch.setattr("avoidlang.report.run.run_summary.Digest.add", lambda _, part: part.trials["later"])
+    monkeypatch.setattr(
+        "avoidlang.report.run.run_summary.RunSummary.add", lambda _, part: part.trials["later"]
+    )
     assert "the stored tables lack" in cli("report", "out", status=2)
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from avoidlang.engine.simulation import Simulation
-from avoidlang.protocol.files import library
+from avoidlang.frontend.files import library
+from avoidlang.loading.protocols import load, load_text
 from avoidlang.protocol.learners import known_models
-from avoidlang.protocol.loading import load, load_text
-from avoidlang.results.result import simulate
+from avoidlang.results.tables import simulate
 from avoidlang.sharing.bundle import bundle
 from avoidlang.sharing.diff import differences
 

@@ -1,7 +1,7 @@
 import pytest
 
-from avoidlang.protocol.files import find
-from avoidlang.protocol.loading import load, load_text
+from avoidlang.frontend.files import find
+from avoidlang.loading.protocols import load, load_text
 from avoidlang.sharing.diff import Difference, differences
 
 TEXT = find("safety_signal").read_text(encoding="utf-8")

@@ -8,8 +8,8 @@ import pytest
 import yaml
 
 from avoidlang.cli.options import protocol_names
-from avoidlang.protocol.files import library
-from avoidlang.protocol.loading import load
+from avoidlang.frontend.files import library
+from avoidlang.loading.protocols import load
 from avoidlang.sharing.diff import differences
 from avoidlang.sharing.schema import schema_text
 

@@ -9,12 +9,12 @@ import polars as pl
 from avoidlang.engine.chance import subject_keys
 from avoidlang.engine.numbers import scope_of
 from avoidlang.engine.simulation import Simulation
-from avoidlang.protocol.inputs import note_input
+from avoidlang.frontend.inputs import note_input
+from avoidlang.loading.protocols import Overrides, with_design
 from avoidlang.protocol.learners import find_model
-from avoidlang.protocol.loading import Overrides, with_design
 from avoidlang.protocol.model import Protocol
-from avoidlang.results.csv_tables import read_table
 from avoidlang.results.manifest import load_any
+from avoidlang.results.safe_csv import read_table
 from avoidlang.results.stored_fit import StoredFit, open_fit
 from avoidlang.results.tables import drawn_bindings
 from avoidlang.syntax.diagnostics import listing, mistake

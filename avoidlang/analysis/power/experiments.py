@@ -13,14 +13,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from avoidlang.analysis.chunks import subjects_per_piece, tables_by_batch
-from avoidlang.analysis.claims import Evidence, section_of
+from avoidlang.analysis.chunks import subjects_per_chunk, tables_by_batch
 from avoidlang.analysis.journal import open_journal
 from avoidlang.analysis.power.plan import Plan
-from avoidlang.analysis.power.tables import Power, Question
+from avoidlang.analysis.power.power_result import Power, Question
 from avoidlang.analysis.scores import score_subjects, scores_in
-from avoidlang.analysis.statistics.anova import mixed_anova
-from avoidlang.analysis.statistics.design import (
+from avoidlang.analysis.statistics.analysis_plan import (
     TRIAL_TYPE,
     Design,
     Rows,
@@ -29,8 +27,10 @@ from avoidlang.analysis.statistics.design import (
     designs_in,
     rows_of,
 )
-from avoidlang.analysis.statistics.repeated_measures import Layout
+from avoidlang.analysis.statistics.anova import mixed_anova
+from avoidlang.analysis.statistics.repeated_measures import RepeatedMeasures
 from avoidlang.analysis.stopping_rules import Standard
+from avoidlang.analysis.verdicts import Evidence, section_of
 from avoidlang.analysis.workers import Parcel, Progress, as_finished
 from avoidlang.arrays import Floats, Ints
 from avoidlang.engine.simulation import Simulation
@@ -53,7 +53,7 @@ def run_power(
     progress: Progress | None = None,
 ) -> Power:
     """`progress` is told how many pieces are done, first of all those found in the `journal`."""
-    everyone, size = range(plan.experiments), max(1, subjects_per_piece(protocol) // plan.sizes[-1])
+    everyone, size = range(plan.experiments), max(1, subjects_per_chunk(protocol) // plan.sizes[-1])
     pieces = {str(first): everyone[first : first + size] for first in everyone[::size]}
     with open_journal(journal) as kept:
         saved = kept.read()
@@ -127,11 +127,11 @@ def _tally(
     design: Design, experiment: Ints, position: Ints, alike: dict[int, list[int]], plan: Plan
 ) -> Iterator[tuple[Key, Sequence[float]]]:
     """`experiment` and `position` place each of the design's subjects."""
-    layout, largest = design.layout, plan.sizes[-1]
+    arranged, largest = design.layout, plan.sizes[-1]
     present, experiment = np.unique(experiment, return_inverse=True)
     for measure, means in zip(design.measures, design.values, strict=True):
-        values = np.full((len(present), math.prod(layout.group_shape), largest, *means.shape[1:]), np.nan)
-        values[experiment, layout.group, position] = means
+        values = np.full((len(present), math.prod(arranged.group_shape), largest, *means.shape[1:]), np.nan)
+        values[experiment, arranged.group, position] = means
         samples = {size: values[np.searchsorted(present, some), :, :size] for size, some in alike.items()}
         for name, counts in _effects(design, samples, plan):
             yield ("effect", name, measure, design.phase), counts
@@ -171,8 +171,8 @@ def _effects(design: Design, samples: dict[int, Floats], plan: Plan) -> Iterator
     counts: dict[tuple[str, ...], list[int]] = defaultdict(lambda: [0] * len(plan.sizes))
     for size, values in samples.items():
         group = np.repeat(np.arange(values.shape[1]), size)
-        layout = Layout(design.layout.between, design.layout.within, np.arange(len(group)), group)
-        tests = mixed_anova(layout, values.reshape(len(values), len(group), *values.shape[3:]))
+        arranged = RepeatedMeasures(design.layout.between, design.layout.within, np.arange(len(group)), group)
+        tests = mixed_anova(arranged, values.reshape(len(values), len(group), *values.shape[3:]))
         for effect, found in zip(tests.effects, (tests.p < plan.alpha).sum(axis=0).tolist(), strict=True):
             counts[effect][plan.sizes.index(size)] = found
     yield from ((":".join(effect), found) for effect, found in counts.items() if design.reports(effect))

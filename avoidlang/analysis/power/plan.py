@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from avoidlang.analysis.statistics.design import measures_of
+from avoidlang.analysis.statistics.analysis_plan import measures_of
 from avoidlang.analysis.stopping_rules import ALPHA
+from avoidlang.checks.size import limit_run, set_size
 from avoidlang.protocol import limits
 from avoidlang.protocol.model import Protocol
-from avoidlang.protocol.size import limit_run, set_size
 from avoidlang.syntax.diagnostics import mistake, suggest
 
 SIZES = (4, 6, 8, 10, 12, 16, 20, 24, 32, 40)

@@ -8,10 +8,10 @@ from functools import cached_property
 import polars as pl
 
 from avoidlang.analysis.statistics import apa
+from avoidlang.analysis.statistics.analysis_plan import Design
 from avoidlang.analysis.statistics.anova import mixed_anova, why_undefined
-from avoidlang.analysis.statistics.design import Design
 from avoidlang.analysis.statistics.follow_ups import FollowUp, follow_up
-from avoidlang.analysis.statistics.repeated_measures import Layout
+from avoidlang.analysis.statistics.repeated_measures import RepeatedMeasures
 from avoidlang.analysis.stopping_rules import ALPHA
 from avoidlang.arrays import Floats
 
@@ -31,7 +31,7 @@ class Effect:
     epsilon: float
     partial_eta_squared: float
     undefined: str
-    _layout: Layout = field(repr=False, compare=False)
+    _layout: RepeatedMeasures = field(repr=False, compare=False)
     _values: Floats = field(repr=False, compare=False)
 
     @property
@@ -45,12 +45,12 @@ class Effect:
     @cached_property
     def follow_ups(self) -> list[FollowUp]:
         """Groups are compared in preference to conditions, and sessions never with each other."""
-        layout = self._layout
-        factors = [f for f in (*layout.between[::-1], *layout.within) if f.name in self.factors]
+        arranged = self._layout
+        factors = [f for f in (*arranged.between[::-1], *arranged.within) if f.name in self.factors]
         count = math.prod(len(f.levels) for f in factors) * (len(factors[0].levels) - 1) // 2
         if not self.significant or factors[0].name == "session" or not 1 < count <= _MOST_FOLLOW_UPS:
             return []
-        return follow_up(layout, self._values, self.factors, factors[0].name)
+        return follow_up(arranged, self._values, self.factors, factors[0].name)
 
     def __str__(self) -> str:
         if self.undefined:
@@ -82,18 +82,18 @@ def anovas_of(designs: Sequence[Design], measures: Sequence[str]) -> list[Anova]
     for design in designs:
         for row, measure in enumerate(design.measures):
             # One measure at a time keeps the copies small when there are very many subjects.
-            tests, layout = mixed_anova(design.layout, design.values[row : row + 1]), design.layout
+            tests, arranged = mixed_anova(design.layout, design.values[row : row + 1]), design.layout
             anova = found.setdefault((measure, design.phase), Anova(measure, design.phase))
             for column, factors in enumerate(tests.effects):
                 if design.reports(factors):
                     numbers = {name: float(getattr(tests, name)[0, column]) for name in _NUMBERS}
-                    why = why_undefined(layout, tests.group_sizes[0]) if math.isnan(numbers["F"]) else ""
+                    why = why_undefined(arranged, tests.group_sizes[0]) if math.isnan(numbers["F"]) else ""
                     numbers = dict.fromkeys(numbers, math.nan) if why else numbers
                     effect = Effect(
-                        factors, **numbers, undefined=why, _layout=layout, _values=design.values[row]
+                        factors, **numbers, undefined=why, _layout=arranged, _values=design.values[row]
                     )
                     anova.effects.append(effect)
-            notes = [design.note, _left_out(len(layout.group), int(tests.group_sizes.sum()))]
+            notes = [design.note, _left_out(len(arranged.group), int(tests.group_sizes.sum()))]
             anova.notes += [note for note in notes if note and note not in anova.notes]
     order = {measure: place for place, measure in enumerate(measures)}
     return sorted((a for a in found.values() if a.effects), key=lambda a: order.get(a.measure, len(order)))

@@ -9,7 +9,7 @@ from scipy.special import stdtr
 
 from avoidlang.analysis.statistics import apa
 from avoidlang.analysis.statistics.anova import ROUNDING
-from avoidlang.analysis.statistics.repeated_measures import Layout, level_name
+from avoidlang.analysis.statistics.repeated_measures import RepeatedMeasures, level_name
 from avoidlang.arrays import Floats
 
 
@@ -37,15 +37,19 @@ class FollowUp:
         return apa.t_test(self.df, self.t, self.p, self.d)
 
 
-def follow_up(layout: Layout, values: Floats, effect: tuple[str, ...], compared: str) -> list[FollowUp]:
+def follow_up(
+    arranged: RepeatedMeasures, values: Floats, effect: tuple[str, ...], compared: str
+) -> list[FollowUp]:
     """Compare each pair of levels of `compared`, in `values[subject, *conditions]`."""
     complete = np.isfinite(values.reshape(len(values), -1)).all(axis=1)
-    unused = tuple(1 + i for i, factor in enumerate(layout.within) if factor.name not in effect)
+    unused = tuple(1 + i for i, factor in enumerate(arranged.within) if factor.name not in effect)
     values = values[complete].mean(axis=unused)
-    level_of = np.indices(layout.group_shape).reshape(len(layout.between), math.prod(layout.group_shape))
-    between = {f.name: level_of[i, layout.group[complete]] for i, f in enumerate(layout.between)}
-    within = [factor.name for factor in layout.within if factor.name in effect]
-    levels = {factor.name: factor.levels for factor in layout.between + layout.within}
+    level_of = np.indices(arranged.group_shape).reshape(
+        len(arranged.between), math.prod(arranged.group_shape)
+    )
+    between = {f.name: level_of[i, arranged.group[complete]] for i, f in enumerate(arranged.between)}
+    within = [factor.name for factor in arranged.within if factor.name in effect]
+    levels = {factor.name: factor.levels for factor in arranged.between + arranged.within}
 
     def scores(place: dict[str, int]) -> Floats:
         chosen = np.ones(len(values), bool)

@@ -17,7 +17,7 @@ class Factor:
 
 
 @dataclass(frozen=True)
-class Layout:
+class RepeatedMeasures:
     """Who is in which group, and which conditions everyone goes through."""
 
     between: tuple[Factor, ...]
@@ -43,9 +43,9 @@ def level_name(factor: str, level: str) -> str:
     return level if level.isidentifier() else f"{factor} {level}"
 
 
-def lay_out(
+def arrange(
     table: pl.DataFrame, measures: Sequence[str], between: Sequence[str], within: Sequence[str]
-) -> tuple[Layout, Floats]:
+) -> tuple[RepeatedMeasures, Floats]:
     """Each subject's mean in each condition, as [measure, subject, *conditions]; NaN where it has none.
 
     A factor with one level in this table is left out.
@@ -55,14 +55,14 @@ def lay_out(
     within_factors, condition = _crossed(table, within)
     group = np.zeros(len(subjects), np.int64)
     group[subject] = group_of_row
-    layout = Layout(between_factors, within_factors, subjects.to_numpy().astype(np.int64), group)
+    arranged = RepeatedMeasures(between_factors, within_factors, subjects.to_numpy().astype(np.int64), group)
 
-    conditions = math.prod(layout.condition_shape)
+    conditions = math.prod(arranged.condition_shape)
     cell = subject * conditions + condition
     means = np.empty((len(measures), len(subjects) * conditions))
     for row, measure in zip(means, measures, strict=True):
         row[:] = means_by(cell, table[measure].cast(pl.Float64).to_numpy(), len(row))
-    return layout, means.reshape(len(measures), len(subjects), *layout.condition_shape)
+    return arranged, means.reshape(len(measures), len(subjects), *arranged.condition_shape)
 
 
 def _crossed(table: pl.DataFrame, names: Sequence[str]) -> tuple[tuple[Factor, ...], Ints]:

@@ -9,15 +9,15 @@ from itertools import product
 import numpy as np
 
 from avoidlang.arrays import Floats, Ints
+from avoidlang.checks.size import typical_draw
 from avoidlang.compiler.program import compile_protocol
 from avoidlang.engine.chance import subject_keys
 from avoidlang.engine.numbers import bind
+from avoidlang.frontend.overrides import binding_path, read_overrides
 from avoidlang.protocol.expressions import Draw, Expr, Ref
 from avoidlang.protocol.model import Protocol
-from avoidlang.protocol.overrides import binding_path, read_overrides
 from avoidlang.protocol.queries import identity
 from avoidlang.protocol.scope import Scope
-from avoidlang.protocol.size import typical_draw
 from avoidlang.protocol.types import DURATION, read_unit, split_quantity
 from avoidlang.syntax.diagnostics import InputError, mistake
 

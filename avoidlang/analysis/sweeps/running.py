@@ -11,17 +11,17 @@ from pathlib import Path
 
 import numpy as np
 
-from avoidlang.analysis.chunks import subjects_per_piece, tables_by_batch
+from avoidlang.analysis.chunks import subjects_per_chunk, tables_by_batch
 from avoidlang.analysis.journal import Journal, open_journal
 from avoidlang.analysis.sweeps.grid import ORIGIN, Grid, Point
-from avoidlang.analysis.sweeps.summary import Summariser
-from avoidlang.analysis.sweeps.tables import Sweep
+from avoidlang.analysis.sweeps.summariser import Summariser
+from avoidlang.analysis.sweeps.sweep_result import Sweep
 from avoidlang.analysis.workers import Parcel, Progress, as_finished
 from avoidlang.arrays import Floats
+from avoidlang.checks.size import Size, limit_run, set_size
 from avoidlang.engine.simulation import Simulation
+from avoidlang.frontend.overrides import read_overrides
 from avoidlang.protocol.model import Protocol
-from avoidlang.protocol.overrides import read_overrides
-from avoidlang.protocol.size import Size, limit_run, set_size
 from avoidlang.syntax.diagnostics import InputError
 
 _GATHER_SECONDS = 0.25
@@ -131,7 +131,7 @@ def _split(protocol: Protocol, grid: Grid) -> list[list[range]]:
         with _naming(point):
             extra = read_overrides(protocol, point, ORIGIN)
             whole += set_size(protocol, extra) * len(everyone)
-            size = subjects_per_piece(protocol, extra)
+            size = subjects_per_chunk(protocol, extra)
         limit_run(whole, "Use fewer values, or fewer subjects.")
         splits.append([everyone[first : first + size] for first in everyone[::size]])
     return splits

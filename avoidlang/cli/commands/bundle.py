@@ -1,7 +1,7 @@
 """`avoidlang bundle`."""
 
 from avoidlang.cli import options
-from avoidlang.protocol.inputs import recording_inputs
+from avoidlang.frontend.inputs import recording_inputs
 from avoidlang.results.manifest import KINDS, read_manifest, stored_folder
 from avoidlang.sharing.bundle import bundle
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from avoidlang.cli import options
-from avoidlang.protocol.loading import Checked
+from avoidlang.loading.protocols import Checked
 from avoidlang.report.wording import counted
 from avoidlang.syntax.diagnostics import InputError
 

@@ -9,7 +9,7 @@ from rich.table import Table
 
 from avoidlang.cli import options
 from avoidlang.cli.terminal import explain_compiling, out, show_diagnostics
-from avoidlang.protocol.inputs import recording_inputs
+from avoidlang.frontend.inputs import recording_inputs
 from avoidlang.protocol.model import Protocol
 from avoidlang.syntax.diagnostics import printable
 

@@ -7,7 +7,7 @@ import typer
 
 from avoidlang.cli import options
 from avoidlang.cli.terminal import tasks
-from avoidlang.protocol.inputs import note_input, recording_inputs
+from avoidlang.frontend.inputs import note_input, recording_inputs
 from avoidlang.syntax.diagnostics import mistake
 
 

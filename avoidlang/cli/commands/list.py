@@ -7,7 +7,7 @@ from rich.padding import Padding
 from rich.table import Table
 
 from avoidlang.cli.terminal import out
-from avoidlang.protocol.files import library, read_source
+from avoidlang.frontend.files import library, read_source
 from avoidlang.syntax.document import Mapping, read_yaml
 
 

@@ -7,7 +7,7 @@ import typer
 from avoidlang.cli import options
 from avoidlang.cli.terminal import say
 from avoidlang.results.manifest import stored_folder
-from avoidlang.sharing.starting import STARTER, start
+from avoidlang.sharing.new_protocol import STARTER, start
 from avoidlang.syntax.diagnostics import mistake
 
 

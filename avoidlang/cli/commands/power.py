@@ -11,7 +11,7 @@ import typer
 
 from avoidlang.cli import options
 from avoidlang.cli.terminal import err, show_diagnostics
-from avoidlang.protocol.inputs import recording_inputs
+from avoidlang.frontend.inputs import recording_inputs
 from avoidlang.syntax.diagnostics import mistake, printable
 
 

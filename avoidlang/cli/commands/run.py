@@ -8,8 +8,8 @@ import typer
 
 from avoidlang.cli import options
 from avoidlang.cli.terminal import out, show_diagnostics
-from avoidlang.protocol.files import find
-from avoidlang.protocol.inputs import recording_inputs
+from avoidlang.frontend.files import find
+from avoidlang.frontend.inputs import recording_inputs
 from avoidlang.results.manifest import KINDS, read_manifest, stored_folder
 from avoidlang.syntax.diagnostics import mistake
 
@@ -57,7 +57,7 @@ def command(
         return
     loaded = load()  # before the slow imports, so that a mistake is shown at once
     show_diagnostics(loaded.notes)
-    from avoidlang.cli.running import compare_with_stored, run_protocol
+    from avoidlang.cli.one_run import compare_with_stored, run_protocol
 
     made = run_protocol(loaded, wanted)
     if kind != "run":

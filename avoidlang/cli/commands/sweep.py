@@ -7,7 +7,7 @@ import typer
 
 from avoidlang.cli import options
 from avoidlang.cli.terminal import explain_compiling, show_diagnostics
-from avoidlang.protocol.inputs import recording_inputs
+from avoidlang.frontend.inputs import recording_inputs
 
 _VARY = "A list (`iti=30, 60, 180 s`) or a range (`actor_rate=0.01 to 0.1 by 0.01`, `... in 10`, `... in 10 log`)."
 

@@ -8,7 +8,7 @@ import typer
 
 from avoidlang.cli import options
 from avoidlang.cli.terminal import out, progress, say, show_diagnostics
-from avoidlang.protocol.files import SUFFIXES, find, library
+from avoidlang.frontend.files import SUFFIXES, find, library
 from avoidlang.protocol.model import Protocol
 from avoidlang.results.manifest import stored_folder
 from avoidlang.syntax.diagnostics import InputError, mistake
@@ -63,7 +63,7 @@ def command(
 
 def _test(protocol: Protocol, path: Path, most: int, jobs: int | None) -> list[str]:
     from avoidlang.analysis.sequential import judge_claims
-    from avoidlang.cli.findings import show_judgement
+    from avoidlang.cli.findings_summary import show_judgement
 
     here = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
     with progress("Adding subjects", most) as done:

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from avoidlang.checks.size import typical_draw
 from avoidlang.compiler.program import compile_protocol
 from avoidlang.data.errors import FitError
 from avoidlang.data.event_records import read_events
@@ -47,7 +48,6 @@ from avoidlang.fitting.observations.evidence import (
 )
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.scope import Scope
-from avoidlang.protocol.size import typical_draw
 from avoidlang.syntax.diagnostics import listing
 
 _ASTRAY = 20  # events

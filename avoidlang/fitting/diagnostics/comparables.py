@@ -19,7 +19,8 @@ from avoidlang.fitting.observations.time_outs import rows_of, time_outs
 from avoidlang.protocol.expressions import Literal
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.types import STIMULUS
-from avoidlang.results.tables import Tables, measure_column
+from avoidlang.results.result import Tables
+from avoidlang.results.tables import measure_column
 
 PLACE = ["phase", "session", "trial"]  # the session is -1 where trials count through the phase
 _MEASURE = "measure "  # before a user's name, in a frame that has a column for each

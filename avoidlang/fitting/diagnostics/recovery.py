@@ -15,7 +15,7 @@ from avoidlang.fitting.fitted import Fitted
 from avoidlang.fitting.observations.preparation import read_evidence
 from avoidlang.fitting.units import Effort, fit_units
 from avoidlang.results.columns import column_name
-from avoidlang.results.tables import join
+from avoidlang.results.result import join
 
 # Unless more repeats are asked for, they come to no more steps and no more fits than these.
 STEPS, FITS = 50_000, 10

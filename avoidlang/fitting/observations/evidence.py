@@ -1,4 +1,4 @@
-"""A data file as the engine's animals: for each subject, its cell of the design and what it did."""
+"""A table of trials as observations: for each subject, its cell of the design and what it did."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -8,6 +8,9 @@ import numpy as np
 import polars as pl
 import polars.selectors as cs
 
+from avoidlang.checks.endings import UNSCORED
+from avoidlang.checks.situations import scores
+from avoidlang.checks.size import typical_draw
 from avoidlang.compiler.program import compile_protocol
 from avoidlang.data import cells
 from avoidlang.data.errors import FitError
@@ -27,9 +30,6 @@ from avoidlang.protocol import uses
 from avoidlang.protocol.expressions import Ref
 from avoidlang.protocol.model import Block, Cell, Factor, Protocol
 from avoidlang.protocol.scope import Scope
-from avoidlang.protocol.size import typical_draw
-from avoidlang.protocol.soundness.endings import UNSCORED
-from avoidlang.protocol.soundness.situations import scores
 from avoidlang.syntax.diagnostics import listing
 
 _ABSENCES = ("skipped", "unrecorded")

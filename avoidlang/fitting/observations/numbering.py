@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 
 from avoidlang.arrays import Ints
+from avoidlang.checks.size import stage_size, typical_draw
 from avoidlang.data.sheet import Sheet
 from avoidlang.data.subjects import NUMBER, PLACE
 from avoidlang.protocol.model import Cell, Protocol
 from avoidlang.protocol.scope import Scope
-from avoidlang.protocol.size import stage_size, typical_draw
 from avoidlang.syntax.diagnostics import listing
 
 

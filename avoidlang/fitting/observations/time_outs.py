@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from avoidlang.checks.size import typical_draw
 from avoidlang.data.parsing import outcome_bit
 from avoidlang.engine.workspace import Array
 from avoidlang.fitting.filter.filter_state import DRAWN
@@ -17,7 +18,6 @@ from avoidlang.protocol import uses
 from avoidlang.protocol.actions import Exit, Score, StartLatency
 from avoidlang.protocol.model import Cell, Machine, Protocol, Rule, State
 from avoidlang.protocol.scope import Scope
-from avoidlang.protocol.size import typical_draw
 from avoidlang.protocol.triggers import After, Enter, On
 
 _RARELY = 0.25  # the share of latencies that may be whole steps, if they count as finely timed

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import assert_never
 
+from avoidlang.checks.size import Size, stage_size, typical, typical_draw
 from avoidlang.protocol import model
 from avoidlang.protocol.actions import BaseAction
 from avoidlang.protocol.learners import RESPONSE_TRAITS, SCRIPTED, STIMULUS_TRAITS, Model, Setting
 from avoidlang.protocol.model import Bindings, Protocol
+from avoidlang.protocol.printing import rough_duration
 from avoidlang.protocol.reserved import RESPOND
 from avoidlang.protocol.scope import Scope
-from avoidlang.protocol.size import Size, stage_size, typical, typical_draw
 from avoidlang.protocol.triggers import When
-from avoidlang.protocol.wording import rough_duration
 from avoidlang.report.explain.prose import Prose
 from avoidlang.report.wording import capitalised, counted, drug_target, one_line, series
 from avoidlang.sharing.bundle import preset_values

@@ -7,9 +7,9 @@ from avoidlang.protocol import expressions as x
 from avoidlang.protocol.actions import Action
 from avoidlang.protocol.expressions import Expr
 from avoidlang.protocol.model import Entry, Protocol, Rule
+from avoidlang.protocol.printing import bare, quantity, written
 from avoidlang.protocol.scope import Scope
 from avoidlang.protocol.triggers import When
-from avoidlang.protocol.wording import bare, quantity, written
 from avoidlang.report.wording import series
 
 _COMPARISONS = {

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from avoidlang.checks.size import typical, typical_draw
 from avoidlang.engine import events
-from avoidlang.engine.dry_run import Rehearsal, Slot, rehearse
+from avoidlang.engine.dry_run import DryRun, Slot, dry_run
 from avoidlang.engine.simulation import Simulation
 from avoidlang.protocol.model import Block, Cell, Machine, Protocol
 from avoidlang.protocol.scope import Scope
-from avoidlang.protocol.size import typical, typical_draw
 from avoidlang.protocol.triggers import On
 
 _MOST_TYPES, _MOST_GROUPS, _MOST_VERSIONS, _MOST_RESPONSES = 8, 8, 4, 2
@@ -75,11 +75,11 @@ def _slots(protocol: Protocol, cell: Cell) -> dict[int, Slot]:
 
 def _versions(simulation: Simulation, cell: Cell, slot: Slot, machine: Machine) -> Iterator[Timeline]:
     protocol = simulation.protocol
-    unanswered = rehearse(simulation, cell, slot, None)
+    unanswered = dry_run(simulation, cell, slot, None)
     yield _read(simulation, machine, "no response" if protocol.responses else "the trial", unanswered)
     if any(isinstance(rule.trigger, On) for state in machine.states for rule in state.rules):
         tried = (
-            (name, rehearse(simulation, cell, slot, n))
+            (name, dry_run(simulation, cell, slot, n))
             for n, name in enumerate(protocol.responses[:_MOST_TRIED])
         )
         made = ((name, own) for name, own in tried if (own.events["kind"] == events.RESPONSE).any())
@@ -87,10 +87,10 @@ def _versions(simulation: Simulation, cell: Cell, slot: Slot, machine: Machine) 
             yield _read(simulation, machine, f"with the response {name}", own)
 
 
-def _read(simulation: Simulation, machine: Machine, title: str, rehearsal: Rehearsal) -> Timeline:
+def _read(simulation: Simulation, machine: Machine, title: str, played: DryRun) -> Timeline:
     protocol = simulation.protocol
     states, masks, pulses = {0: ""}, {0: 0}, dict[str, list[int]]()
-    for now, kind, code in rehearsal.events[["now", "kind", "code"]].tolist():
+    for now, kind, code in played.events[["now", "kind", "code"]].tolist():
         if kind == events.STATE and simulation.program.states[code][0] is machine:
             states[now] = simulation.program.states[code][1].name
         elif kind == events.PRESENT:
@@ -98,8 +98,8 @@ def _read(simulation: Simulation, machine: Machine, title: str, rehearsal: Rehea
         elif kind in (events.DELIVERY, events.RESPONSE):
             names = protocol.stimuli if kind == events.DELIVERY else protocol.responses
             pulses.setdefault(names[code], []).append(now)
-    moments = sorted({*states, *masks, *(at for own in pulses.values() for at in own), rehearsal.steps})
-    ended, moments = rehearsal.ended and len(moments) <= _MOST_MOMENTS, moments[:_MOST_MOMENTS]
+    moments = sorted({*states, *masks, *(at for own in pulses.values() for at in own), played.steps})
+    ended, moments = played.ended and len(moments) <= _MOST_MOMENTS, moments[:_MOST_MOMENTS]
     starts = moments[:-1]
     present = [masks[max(at for at in masks if at <= start)] for start in starts]
     shown = (
@@ -107,7 +107,7 @@ def _read(simulation: Simulation, machine: Machine, title: str, rehearsal: Rehea
     )
     return Timeline(
         title,
-        tuple(round(at * rehearsal.step, 9) for at in moments),
+        tuple(round(at * played.step, 9) for at in moments),
         tuple(states[max(at for at in states if at <= start)] for start in starts),
         tuple((name, own) for name, own in shown if any(own)),
         tuple(

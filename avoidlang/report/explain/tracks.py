@@ -8,7 +8,7 @@ import numpy as np
 from markupsafe import Markup
 
 from avoidlang.protocol.model import Machine
-from avoidlang.protocol.wording import duration
+from avoidlang.protocol.printing import duration
 from avoidlang.report.drawing.axes import apportion
 from avoidlang.report.drawing.figure import WIDTH, Sketch
 from avoidlang.report.drawing.lettering import letter, shortened, width_of, wrapped

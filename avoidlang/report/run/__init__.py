@@ -1,1 +1,1 @@
-"""The report of a run. `digest.py` reduces the tables in one pass, and `contents.py` lays out the page."""
+"""The report of a run. `run_summary.py` reduces the tables in one pass, and `run_page.py` lays out the page."""

@@ -12,11 +12,11 @@ from avoidlang.report.drawing.figure import WIDTH, Figure, Panel
 from avoidlang.report.drawing.marks import MOST_SYMBOLS, Guide, Line, Mark
 from avoidlang.report.drawing.style import Style
 from avoidlang.report.run.arrangement import NARROW, Arrangement, Member
-from avoidlang.report.run.courses import Course, overlaid
+from avoidlang.report.run.curve_data import Course, overlaid
 from avoidlang.report.run.measures import Measure
 from avoidlang.report.run.moments import MOST_POINTS, Curve
 from avoidlang.report.run.phase_axis import PhaseAxis, columns_for
-from avoidlang.report.run.run_summary import Digest
+from avoidlang.report.run.run_summary import RunSummary
 from avoidlang.report.wording import heading, words
 
 _MOST_PANELS = 8
@@ -27,7 +27,9 @@ _CRITERION = (
 )
 
 
-def curve_figures(digest: Digest, courses: Sequence[Course], title: str, who: str = "") -> Iterator[Figure]:
+def curve_figures(
+    summary: RunSummary, courses: Sequence[Course], title: str, who: str = ""
+) -> Iterator[Figure]:
     """Measures that have the same key share a figure. `who` says whose they are, if not everyone's."""
     alike: dict[object, list[Course]] = {}
     for course in overlaid(courses):
@@ -38,24 +40,24 @@ def curve_figures(digest: Digest, courses: Sequence[Course], title: str, who: st
         for shown in (own[first : first + each] for first in range(0, len(own), each)):
             names = ", ".join(words(course.measure.name) for course in shown)
             named = f"{title}: {names}" if who else heading(names)
-            sample = sample_note(digest.protocol, [curve for course in shown for curve in course.all])
-            yield _figure(digest, shown, arrangement, title if len(shown) > 3 else named, who or sample)
+            sample = sample_note(summary.protocol, [curve for course in shown for curve in course.all])
+            yield _figure(summary, shown, arrangement, title if len(shown) > 3 else named, who or sample)
 
 
 def _figure(
-    digest: Digest, courses: Sequence[Course], arrangement: Arrangement, title: str, who: str
+    summary: RunSummary, courses: Sequence[Course], arrangement: Arrangement, title: str, who: str
 ) -> Figure:
     count, phases = len(courses) * len(arrangement.panels), max(len(course.points) for course in courses)
     columns = columns_for(count, phases)
     width = NARROW if count == 1 and phases <= 2 and sum(courses[0].points.values()) <= 12 else WIDTH
     panels, notes = [], [who]
     for course in courses:
-        across = PhaseAxis(digest.outlines, course.grids, course.points, width / columns)
+        across = PhaseAxis(summary.outlines, course.grids, course.points, width / columns)
         notes += across.notes()
         up = vertical_axis(course.measure, course.per)
         for name, members in arrangement.panels.items():
             panels.append(Panel(list(_marks(course, members, across)), across.axis, up, name))
-    if any(digest.outlines[phase].phase.until for course in courses for phase in course.points):
+    if any(summary.outlines[phase].phase.until for course in courses for phase in course.points):
         notes.append(_CRITERION)
     if any(MOST_POINTS in course.points.values() for course in courses):
         notes.append(f"A curve stops at {MOST_POINTS:,} points in a phase.")

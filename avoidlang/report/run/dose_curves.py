@@ -25,7 +25,7 @@ from avoidlang.report.run.arrangement import (
 )
 from avoidlang.report.run.curves import vertical_axis
 from avoidlang.report.run.dosing import DoseFactor
-from avoidlang.report.run.run_summary import Digest
+from avoidlang.report.run.run_summary import RunSummary
 from avoidlang.report.wording import heading, words
 
 _BOUNDS = {"outcome": (0.0, 1.0), "record": (-np.inf, np.inf), "formula": (-np.inf, np.inf)}
@@ -43,19 +43,21 @@ class Response:
     fit: HillFit
 
 
-def dose_blocks(digest: Digest) -> Iterator[Block]:
-    for dosing in digest.dose_factors if digest.measures else ():
+def dose_blocks(summary: RunSummary) -> Iterator[Block]:
+    for dosing in summary.dose_factors if summary.measures else ():
         # A phase may do nothing but give the drug for the next.
-        phases = range(dosing.phase, dosing.phase + 1 if dosing.within else len(digest.outlines))
-        phase = next((p for p in phases if digest.groups_with(digest.measures[0], p)), None)
-        if phase is not None and (scores := _scores(digest, dosing, phase)):
-            yield from _blocks(digest, dosing, words(digest.protocol.phases[phase].name), scores)
+        phases = range(dosing.phase, dosing.phase + 1 if dosing.within else len(summary.outlines))
+        phase = next((p for p in phases if summary.groups_with(summary.measures[0], p)), None)
+        if phase is not None and (scores := _scores(summary, dosing, phase)):
+            yield from _blocks(summary, dosing, words(summary.protocol.phases[phase].name), scores)
 
 
-def _blocks(digest: Digest, dosing: DoseFactor, where: str, scores: dict[Levels, Floats]) -> Iterator[Block]:
-    measure, doses = digest.measures[0], np.array(dosing.doses)
+def _blocks(
+    summary: RunSummary, dosing: DoseFactor, where: str, scores: dict[Levels, Floats]
+) -> Iterator[Block]:
+    measure, doses = summary.measures[0], np.array(dosing.doses)
     bounds = _BOUNDS.get(measure.kind, (0, np.inf))
-    dimensions = [d for d in dimensions_of(digest.protocol) if dosing.within or d.name != dosing.factor.name]
+    dimensions = [d for d in dimensions_of(summary.protocol) if dosing.within or d.name != dosing.factor.name]
     arrangement = Arrangement(dimensions, scores)
     members = [member for own in arrangement.panels.values() for member in own]
     responses = {m: _respond(doses, scores[m.levels], dosing.within, bounds) for m in members}
@@ -68,7 +70,7 @@ def _blocks(digest: Digest, dosing: DoseFactor, where: str, scores: dict[Levels,
         for title, own in arrangement.panels.items()
     ]
     design = "within" if dosing.within else "between"
-    notes = [f"Mean ± SEM over {where}, n = {digest.protocol.subjects:,} at each dose, {design} subjects."]
+    notes = [f"Mean ± SEM over {where}, n = {summary.protocol.subjects:,} at each dose, {design} subjects."]
     if intervals:
         notes.append("A curve is a fitted Hill function, marked at its ED50 with the 95% interval.")
     if not all(own.fit.interval for own in responses.values()):
@@ -96,10 +98,10 @@ def _dose_axis(dosing: DoseFactor, places: Floats, reach: tuple[float, float]) -
     return Axis(f"{heading(dosing.drug)} (mg/kg)", limits=limits, log=True, ticks=ticks, stretches=stretches)
 
 
-def _scores(digest: Digest, dosing: DoseFactor, phase: int) -> dict[Levels, Floats]:
+def _scores(summary: RunSummary, dosing: DoseFactor, phase: int) -> dict[Levels, Floats]:
     """[subject, dose] for each combination of the other factors."""
-    protocol, factor = digest.protocol, dosing.factor
-    rows = pl.concat(part.filter(phase=protocol.phases[phase].name) for part in digest.dosed)
+    protocol, factor = summary.protocol, dosing.factor
+    rows = pl.concat(part.filter(phase=protocol.phases[phase].name) for part in summary.dosed)
     subject, values = rows["subject"].to_numpy().astype(np.int64) - 1, rows["@value"].to_numpy()
     everyone, count = protocol.groups * protocol.subjects, len(dosing.doses)
     if dosing.within:

@@ -14,10 +14,10 @@ from avoidlang.report.drawing.axes import Axis
 from avoidlang.report.drawing.figure import WIDTH, Figure, Panel
 from avoidlang.report.drawing.marks import Line, Mark, Shade
 from avoidlang.report.run.arrangement import Arrangement, Levels, dimensions_of, levels_of
-from avoidlang.report.run.grids import Grid
+from avoidlang.report.run.binning import Grid
 from avoidlang.report.run.phase_axis import PhaseAxis, columns_for
 from avoidlang.report.run.replays import Replay, Session, groups_shown, time_unit
-from avoidlang.report.run.run_summary import Digest
+from avoidlang.report.run.run_summary import RunSummary
 from avoidlang.report.wording import drug_target, heading, words
 
 _SAMPLES, _MOST_CORNERS = 400, 300
@@ -71,8 +71,8 @@ def exposure_of(replay: Replay, number: int) -> Exposure:
     return Exposure(times, amounts, np.repeat(ends, list(map(len, doses))), numbers)
 
 
-def drug_figures(digest: Digest, replays: Mapping[int, Sequence[Replay]]) -> Iterator[Figure]:
-    protocol = digest.protocol
+def drug_figures(summary: RunSummary, replays: Mapping[int, Sequence[Replay]]) -> Iterator[Figure]:
+    protocol = summary.protocol
     first = {levels_of(protocol, group): own[0] for group, own in replays.items() if own[0].sessions}
     arrangement = Arrangement(dimensions_of(protocol), first)
     for number, drug in enumerate(protocol.drugs):
@@ -82,7 +82,7 @@ def drug_figures(digest: Digest, replays: Mapping[int, Sequence[Replay]]) -> Ite
         if not dosed:
             continue
         if drug.lasts_session:
-            view = _by_session(digest, first, exposures)
+            view = _by_session(summary, first, exposures)
         else:
             view = _by_time(first, exposures, min(dosed))
         panels = []
@@ -150,14 +150,14 @@ def _in_apparatus(session: Session) -> tuple[Floats, Floats]:
 
 
 def _by_session(
-    digest: Digest, replays: Mapping[Levels, Replay], exposures: Mapping[Levels, Exposure]
+    summary: RunSummary, replays: Mapping[Levels, Replay], exposures: Mapping[Levels, Exposure]
 ) -> View:
     """For a drug with no half-life, the time between sessions would be only empty space."""
     counts = Counter[int]()
     for replay in replays.values():
         counts |= Counter(session.phase for session in replay.sessions)
     columns = columns_for(2, len(counts))
-    across = PhaseAxis(digest.outlines, dict.fromkeys(counts, Grid("session")), counts, WIDTH / columns)
+    across = PhaseAxis(summary.outlines, dict.fromkeys(counts, Grid("session")), counts, WIDTH / columns)
     samples, each = {}, max(2, _SAMPLES // counts.total())
     for levels, replay in replays.items():
         places, elapsed = [], []

@@ -11,15 +11,15 @@ from avoidlang.report.drawing.figure import WIDTH, Figure, Panel
 from avoidlang.report.drawing.lettering import number
 from avoidlang.report.drawing.marks import Bars, Line, Mark
 from avoidlang.report.run.arrangement import NARROW, Arrangement, Member, dimensions_of, levels_of
-from avoidlang.report.run.run_summary import Digest
+from avoidlang.report.run.run_summary import RunSummary
 from avoidlang.report.wording import heading
 
 _FEW, _MOST_PANELS = 8, 20
 
 
-def latency_figures(digest: Digest) -> Iterator[Figure]:
-    protocol = digest.protocol
-    counts = {cell: own for cell, own in digest.latencies.items() if min(own) < np.inf}
+def latency_figures(summary: RunSummary) -> Iterator[Figure]:
+    protocol = summary.protocol
+    counts = {cell: own for cell, own in summary.latencies.items() if min(own) < np.inf}
     values = sorted({latency for own in counts.values() for latency in own} - {np.inf})
     if len(values) < 2:
         return
@@ -36,7 +36,7 @@ def latency_figures(digest: Digest) -> Iterator[Figure]:
                 if (own := counts.get((groups[member.levels], phase, end)))
             ]
             when = heading(protocol.phases[phase].name)
-            if ends := digest.ends[phase]:
+            if ends := summary.ends[phase]:
                 when += ", {:,}–{:,}".format(*ends[end])
             panels.append(Panel(marks, across, up, f"{when}\n{title}".strip()))
     if len(panels) <= _MOST_PANELS:

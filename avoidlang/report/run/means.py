@@ -15,7 +15,7 @@ from avoidlang.report.run.arrangement import NARROW, Arrangement, Member, dimens
 from avoidlang.report.run.curves import sample_note, vertical_axis
 from avoidlang.report.run.measures import TRIALS, Measure, families
 from avoidlang.report.run.moments import Curve
-from avoidlang.report.run.run_summary import Digest
+from avoidlang.report.run.run_summary import RunSummary
 from avoidlang.report.wording import heading, words
 
 Means = dict[int, dict[int, Curve]]  # by phase and group
@@ -23,17 +23,17 @@ _MOST_ROWS = 60
 _AS_MEANS = "Each subject counts as the mean of its sessions."
 
 
-def phase_means(digest: Digest, measure: Measure) -> Means:
+def phase_means(summary: RunSummary, measure: Measure) -> Means:
     found: Means = {}
-    for phase, outline in enumerate(digest.outlines):
-        for group in digest.groups_with(measure, phase) if measure != TRIALS or outline.phase.until else ():
-            if mean := digest.phases.curve(measure, group, phase):
+    for phase, outline in enumerate(summary.outlines):
+        for group in summary.groups_with(measure, phase) if measure != TRIALS or outline.phase.until else ():
+            if mean := summary.phases.curve(measure, group, phase):
                 found.setdefault(phase, {})[group] = mean
     return found
 
 
-def means_figure(digest: Digest, measure: Measure) -> Figure:
-    protocol, means = digest.protocol, phase_means(digest, measure)
+def means_figure(summary: RunSummary, measure: Measure) -> Figure:
+    protocol, means = summary.protocol, phase_means(summary, measure)
     groups = {levels_of(protocol, group): group for own in means.values() for group in own}
     arrangement = Arrangement(dimensions_of(protocol), groups)
     across = Axis(labels=[heading(protocol.phases[phase].name) for phase in means])
@@ -45,7 +45,7 @@ def means_figure(digest: Digest, measure: Measure) -> Figure:
             width = min(0.8 / len(members), 0.36, 0.15 * len(means))
             for number, (member, group) in enumerate(there):
                 x = place + width * (number - (len(there) - 1) / 2)
-                marks += _bar(digest, measure, (group, phase), member, x, 0.86 * width)
+                marks += _bar(summary, measure, (group, phase), member, x, 0.86 * width)
         panels.append(Panel(marks, across, vertical_axis(measure, "session"), title))
     needed = max(300, 110 + len(means) * max(80, 30 * max(map(len, arrangement.panels.values()))))
     columns = max(1, min(len(panels), int(WIDTH // needed)))
@@ -53,7 +53,7 @@ def means_figure(digest: Digest, measure: Measure) -> Figure:
         title, what = "Trials to criterion", "A subject that never met the criterion counts all its trials."
     else:
         title, what = f"{measure.title} by phase", _AS_MEANS
-    notes = [sample_note(protocol), what, "Dots are subjects." if digest.dots else ""]
+    notes = [sample_note(protocol), what, "Dots are subjects." if summary.dots else ""]
     width = min(WIDTH, max(needed * columns, NARROW if arrangement.key else 0))
     key = [
         (label, Style(style.colour, shape="block", hollow=style.hollow)) for label, style in arrangement.key
@@ -61,11 +61,11 @@ def means_figure(digest: Digest, measure: Measure) -> Figure:
     return replace(arrangement.figure(title, notes, panels, columns, 190, width), key=key)
 
 
-def profile_figures(digest: Digest) -> Iterator[Figure]:
+def profile_figures(summary: RunSummary) -> Iterator[Figure]:
     """Numbered counts such as `third_1` to `third_3` are bins of one thing, and share an axis."""
-    protocol = digest.protocol
-    for stem, family in families(measure for measure in digest.measures if measure.kind != "record"):
-        means = [phase_means(digest, measure) for measure in family] if len(family) > 1 else [{}]
+    protocol = summary.protocol
+    for stem, family in families(measure for measure in summary.measures if measure.kind != "record"):
+        means = [phase_means(summary, measure) for measure in family] if len(family) > 1 else [{}]
         phases = sorted({phase for own in means for phase in own})
         groups = {levels_of(protocol, g): g for own in means for cells in own.values() for g in cells}
         arrangement, panels = Arrangement(dimensions_of(protocol), groups), []
@@ -90,20 +90,20 @@ def _profile(cells: Sequence[Curve | None], member: Member) -> Mark:
 
 
 def _bar(
-    digest: Digest, measure: Measure, cell: tuple[int, int], member: Member, x: float, width: float
+    summary: RunSummary, measure: Measure, cell: tuple[int, int], member: Member, x: float, width: float
 ) -> list[Mark]:
-    mean, (group, phase) = digest.phases.curve(measure, *cell), cell
+    mean, (group, phase) = summary.phases.curve(measure, *cell), cell
     assert mean
     marks: list[Mark] = [Bars([x], mean.mean, member.style, mean.low, mean.high, member.label, width=width)]
-    if group in digest.dots:
-        own = digest.dots[group][:, digest.phases.measures.index(measure), phase].round(10)
+    if group in summary.dots:
+        own = summary.dots[group][:, summary.phases.measures.index(measure), phase].round(10)
         scatter = x + 0.7 * width * ((np.arange(len(own)) * 0.618034 + 0.5) % 1 - 0.5)
         marks.append(Dots(scatter, own, Style(INK), label=member.label, opacity=0.45, size=1.1))
     return marks
 
 
-def means_table(digest: Digest, measure: Measure) -> Table | None:
-    protocol, means = digest.protocol, phase_means(digest, measure)
+def means_table(summary: RunSummary, measure: Measure) -> Table | None:
+    protocol, means = summary.protocol, phase_means(summary, measure)
     if not means:
         return None
     dimensions = dimensions_of(protocol)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from avoidlang.analysis.scores import scores_in
-from avoidlang.analysis.statistics.design import measures_of
+from avoidlang.analysis.statistics.analysis_plan import measures_of
 from avoidlang.protocol.expressions import Column, Expr
 from avoidlang.protocol.model import Protocol
 from avoidlang.protocol.types import DURATION, Type

@@ -15,7 +15,7 @@ from avoidlang.report.drawing.marks import Dots, Line, Mark, Shade
 from avoidlang.report.drawing.style import DASHES, GREY, INK, PALETTE, Style
 from avoidlang.report.run.arrangement import Arrangement, dimensions_of, levels_of, subject_name
 from avoidlang.report.run.replays import Replay, Session, groups_shown, time_unit
-from avoidlang.report.run.run_summary import Digest
+from avoidlang.report.run.run_summary import RunSummary
 from avoidlang.report.wording import heading, words
 
 _MOST_GROUPS, _MOST_CORNERS, _MOST_SPELLS, _BINS = 6, 400, 60, 12
@@ -24,9 +24,9 @@ When = tuple[int, int]  # a stage, and which of its sessions
 Life = dict[When, Session]
 
 
-def operant_figures(digest: Digest, replays: Mapping[int, Sequence[Replay]]) -> Iterator[Figure]:
-    protocol = digest.protocol
-    lives = {group: [_life(digest, own) for own in subjects] for group, subjects in replays.items()}
+def operant_figures(summary: RunSummary, replays: Mapping[int, Sequence[Replay]]) -> Iterator[Figure]:
+    protocol = summary.protocol
+    lives = {group: [_life(summary, own) for own in subjects] for group, subjects in replays.items()}
     lives = {group: own for group, own in lives.items() if own[0]}
     if not lives:
         return
@@ -36,14 +36,14 @@ def operant_figures(digest: Digest, replays: Mapping[int, Sequence[Replay]]) -> 
     made = (c for c in range(len(protocol.responses)) if any(len(s.times(events.RESPONSE, c)) for s in shown))
     responses = list(made)[: len(DASHES)] or [0]
     yield _cumulative_records(protocol, dict(list(first.items())[:_MOST_GROUPS]), chosen, responses)
-    yield _rates(digest, lives, chosen, responses[:2])
+    yield _rates(summary, lives, chosen, responses[:2])
 
 
-def _life(digest: Digest, replay: Replay) -> Life:
+def _life(summary: RunSummary, replay: Replay) -> Life:
     life, counts = Life(), Counter[int]()
     for session in replay.sessions:
         counts[session.stage] += 1
-        if digest.outlines[session.phase].free and session.duration > 0:
+        if summary.outlines[session.phase].free and session.duration > 0:
             life[session.stage, counts[session.stage]] = session
     return life
 
@@ -130,9 +130,9 @@ def _staircase(times: Floats, end: float) -> tuple[Floats, Floats]:
 
 
 def _rates(
-    digest: Digest, lives: Mapping[int, list[Life]], chosen: list[When], responses: list[int]
+    summary: RunSummary, lives: Mapping[int, list[Life]], chosen: list[When], responses: list[int]
 ) -> Figure:
-    protocol = digest.protocol
+    protocol = summary.protocol
     groups = {levels_of(protocol, group): own for group, own in lives.items()}
     arrangement = Arrangement(dimensions_of(protocol), groups)
     shown = [life[when] for own in lives.values() for life in own for when in chosen if when in life]

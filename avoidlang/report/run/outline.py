@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from avoidlang.checks.size import typical_draw
 from avoidlang.protocol import uses
 from avoidlang.protocol.actions import Action, Give
 from avoidlang.protocol.expressions import Expr, Ref
 from avoidlang.protocol.model import Block, Entry, Phase, Protocol
 from avoidlang.protocol.scope import Scope
-from avoidlang.protocol.size import typical_draw
 
 
 @dataclass

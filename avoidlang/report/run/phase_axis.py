@@ -11,7 +11,7 @@ from avoidlang.report.drawing.axes import Axis, Stretch, apportion, round_places
 from avoidlang.report.drawing.lettering import width_of
 from avoidlang.report.drawing.marks import Guide
 from avoidlang.report.drawing.style import Style
-from avoidlang.report.run.grids import Grid
+from avoidlang.report.run.binning import Grid
 from avoidlang.report.run.outline import Outline
 from avoidlang.report.wording import heading, words
 

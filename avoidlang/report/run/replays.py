@@ -11,11 +11,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from avoidlang.arrays import Floats
+from avoidlang.checks.size import subject_size
 from avoidlang.engine import events
 from avoidlang.engine.simulation import Batch, Lives, Simulation
 from avoidlang.protocol.model import Cell, Protocol
-from avoidlang.protocol.size import subject_size
-from avoidlang.report.run.run_summary import Digest
+from avoidlang.report.run.run_summary import RunSummary
 from avoidlang.results.tables import tabulate
 from avoidlang.syntax.diagnostics import InputError
 
@@ -78,17 +78,17 @@ class NoReplay(Exception):
     """Its message tells the reader why the figures that need events are missing."""
 
 
-def replay(digest: Digest) -> dict[int, list[Replay]]:
+def replay(summary: RunSummary) -> dict[int, list[Replay]]:
     """The first subject of each of the first groups; for rates, as many as can be had quickly."""
-    protocol = digest.protocol
-    groups = list(digest.first)[:_MOST_GROUPS]
+    protocol = summary.protocol
+    groups = list(summary.first)[:_MOST_GROUPS]
     steps = np.cumsum([subject_size(protocol, protocol.cells[g * protocol.turns]).steps for g in groups])
     groups = groups[: np.searchsorted(steps, _MOST_STEPS, side="right")]
-    if digest.first and not groups:
+    if summary.first and not groups:
         raise NoReplay(_LONG)
     if not groups:
         return {}
-    affordable = _STEPS // (steps[len(groups) - 1] + 1) if digest.free_operant else 1
+    affordable = _STEPS // (steps[len(groups) - 1] + 1) if summary.free_operant else 1
     count = int(np.clip(affordable, 1, min(protocol.subjects, _MOST_SUBJECTS)))
     noting = Simulation(protocol, detail=events.BEHAVIOUR)
     try:
@@ -97,7 +97,7 @@ def replay(digest: Digest) -> dict[int, list[Replay]]:
         raise NoReplay(_LONG) from None
     found, plain = {}, Simulation(protocol)  # whose tables leave the events out
     for group, batch in zip(groups, batches, strict=True):
-        _require_same(digest.first[group][0].sessions, tabulate(plain, batch).sessions)
+        _require_same(summary.first[group][0].sessions, tabulate(plain, batch).sessions)
         found[group] = [own for lives in batch for own in _each(protocol, lives)]
     return found
 

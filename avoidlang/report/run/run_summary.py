@@ -7,22 +7,22 @@ import polars as pl
 
 from avoidlang.arrays import Floats, Ints, means_by
 from avoidlang.protocol.model import Protocol
+from avoidlang.report.run.binning import Grid, by_session, coarse_grid, ends_of, fine_grid, session_grid
 from avoidlang.report.run.dosing import dose_factors
-from avoidlang.report.run.grids import Grid, by_session, coarse_grid, ends_of, fine_grid, session_grid
 from avoidlang.report.run.measures import TRIALS, Measure, list_measures, sources
 from avoidlang.report.run.moments import Moments, Places
 from avoidlang.report.run.outline import outline_phases
-from avoidlang.report.run.rows import Rows, copies_in, rows_of
-from avoidlang.results.tables import Tables
+from avoidlang.report.run.row_arrays import Rows, copies_in, rows_of
+from avoidlang.results.result import Tables
 
 _KEPT_SUBJECTS, _KEPT_GROUPS, KEPT_TRIALS = 3, 12, 5_000
 _DOTTED_SUBJECTS = 40
 
 
-class Digest:
+class RunSummary:
     """`sessions`, `trials` and `records` are curves, each on its own `grids`; `phases` has one point a phase.
 
-    A `brief` digest has only the curves of the leading measure, for a run that writes no report.
+    A `brief` summary has only the curves of the leading measure, for a run that writes no report.
     """
 
     def __init__(self, protocol: Protocol, brief: bool = False) -> None:

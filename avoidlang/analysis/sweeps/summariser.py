@@ -1,0 +1,137 @@
+"""What a sweep keeps: first a few numbers of each subject, then a few of each point."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from avoidlang.analysis.scores import Score, score_subjects, scores_of, trials_in
+from avoidlang.analysis.statistics.analysis_plan import measures_of
+from avoidlang.analysis.statistics.repeated_measures import level_name
+from avoidlang.analysis.stopping_rules import ALPHA, Standard
+from avoidlang.analysis.verdicts import Evidence
+from avoidlang.arrays import Floats, means_by
+from avoidlang.engine.simulation import Stretches
+from avoidlang.frontend.overrides import read_quantity
+from avoidlang.protocol.expressions import Expr
+from avoidlang.protocol.model import Bindings, Protocol
+from avoidlang.protocol.queries import comparisons
+from avoidlang.results.columns import has_label
+from avoidlang.results.result import Tables
+from avoidlang.results.tables import measure_values
+from avoidlang.syntax.diagnostics import mistake
+
+MEAN_NUMBERS = ("mean", "se", "subjects")
+CLAIM_NUMBERS = ("left", "left_se", "right", "right_se", "tolerance", "means_agree", "verdict")
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One number of every point. `labels` has the factors' levels, the `for each` value and the phase."""
+
+    measure: str
+    labels: dict[str, str]
+    unit: str = ""
+
+    def title(self, only: Sequence[str] | None = None, without: Sequence[str] = ()) -> str:
+        kept = (name for name in self.labels if name not in without and (only is None or name in only))
+        return ", ".join(level_name(name, self.labels[name]) for name in kept)
+
+
+@dataclass(frozen=True)
+class Summariser:
+    protocol: Protocol
+    asked: tuple[str, ...]  # plain measures, or selections and arithmetic as in a claim
+
+    @cached_property
+    def measures(self) -> list[str]:
+        """Those given for each group in each phase."""
+        known = measures_of(self.protocol)
+        return [name for name in self.asked if name in known] if self.asked else known
+
+    @cached_property
+    def quantities(self) -> dict[str, Expr]:
+        found = {
+            t: read_quantity(self.protocol, t, "--measure") for t in self.asked if t not in self.measures
+        }
+        for expr in found.values():
+            if expr.type.kind != "number" or not scores_of([expr]):
+                remedy = "Write one side of a claim, such as `avoidance[training, trials 41-50]`."
+                raise mistake("this is not a measure", expr.span, remedy)
+        return found
+
+    @cached_property
+    def scores(self) -> list[Score]:
+        return scores_of([*(claim.test for claim in self.protocol.claims), *self.quantities.values()])
+
+    @cached_property
+    def trials(self) -> Stretches:
+        return trials_in(self.protocol, self.scores)
+
+    @cached_property
+    def groups(self) -> list[dict[str, str]]:
+        protocol = self.protocol
+        cells = (protocol.labels(cell) for cell in protocol.cells if cell.turn == 0)
+        return [{factor.name: labels[factor.name] for factor in protocol.factors} for labels in cells]
+
+    @cached_property
+    def curves(self) -> list[Curve]:
+        found = [
+            Curve(text, labels, expr.type.unit)
+            for text, expr in self.quantities.items()
+            for labels in self._split(expr)
+        ]
+        for measure in self.measures:
+            unit = "s" if measure == "latency" else ""
+            for stage in self.protocol.stages:
+                each, level = stage.phase.for_each, stage.level
+                when = ({each.name: level.label} if each and level else {}) | {"phase": stage.phase.name}
+                found += [Curve(measure, group | when, unit) for group in self.groups]
+        return found
+
+    def _split(self, expr: Expr) -> list[dict[str, str]]:
+        """A quantity is worked out for each level of the factors that it does not select by."""
+        named = {name for _, selection in scores_of([expr]) for name, _ in selection.levels}
+        kept = (tuple(item for item in group.items() if item[0] not in named) for group in self.groups)
+        return [dict(labels) for labels in dict.fromkeys(kept)]
+
+    def of_subjects(self, tables: Tables, subjects: range) -> Floats:
+        """[the scores, then each measure in each stage; subject]"""
+        protocol, sessions = self.protocol, tables.sessions
+        stage = np.zeros(len(sessions), np.int64)
+        for number, own in enumerate(protocol.stages):
+            here = has_label(sessions["phase"], own.phase.name)
+            if own.phase.for_each and own.level:
+                here = here & has_label(sessions[own.phase.for_each.name], own.level.label)
+            stage[here] = number
+        place = stage * len(subjects) + sessions["subject"].to_numpy() - subjects.start
+        columns = (measure_values(protocol, measure, False, sessions) for measure in self.measures)
+        means = [means_by(place, column, len(protocol.stages) * len(subjects)) for column in columns]
+        scored = score_subjects(protocol, self.scores, tables, subjects)
+        return np.concatenate([scored, np.reshape(means, (-1, len(subjects)))])
+
+    def of_points(self, values: Floats, extras: Sequence[Bindings]) -> Floats:
+        """From `values[row, point, group, position]`, a row for each point: `MEAN_NUMBERS` of each curve, then
+        `CLAIM_NUMBERS` of each comparison."""
+        scored, means = values[: len(self.scores)], values[len(self.scores) :]
+        columns: list[Floats] = []
+        for expr in self.quantities.values():
+            for labels in self._split(expr):
+                inside = np.array([labels.items() <= group.items() for group in self.groups])
+                selected = np.where(inside[:, None], scored, np.nan)
+                evidence = Evidence(self.protocol, self.scores, selected, extras)
+                estimate = evidence.estimate(expr)
+                scorers = np.any([np.isfinite(mean.scores) for mean in estimate.slopes], axis=0).sum(axis=1)
+                columns += [estimate.value, estimate.error(evidence.sample)[0], scorers]
+        count = np.isfinite(means).sum(axis=3)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            mean = np.nansum(means, axis=3) / count
+            error = np.sqrt(np.nansum((means - mean[..., None]) ** 2, axis=3) / (count - 1) / count)
+        columns += list(np.stack([mean, error, count], axis=3).swapaxes(0, 1).reshape(len(extras), -1).T)
+        evidence = Evidence(self.protocol, self.scores, scored, extras)
+        for claim in self.protocol.claims:
+            verdict, agree = evidence.verdicts(claim, Standard(ALPHA)), evidence.means_agree(claim)
+            for part in comparisons(claim.test):
+                columns += [*evidence.sides(part), agree, verdict]
+        return np.array(columns, np.float64).reshape(len(columns), len(extras)).T

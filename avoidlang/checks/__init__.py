@@ -1,0 +1,38 @@
+"""Mistakes that would run: a protocol that reads well, and yet cannot be what its author meant.
+
+An error here is a proof. Whatever depends on the subject, on chance or on a variable is given the benefit of the doubt.
+"""
+
+from avoidlang.checks import doses, renewals, selections, states, subjects, unused, work_limits
+from avoidlang.checks.situations import situations
+from avoidlang.checks.values import check_values
+from avoidlang.protocol.mistakes import Mistakes
+from avoidlang.protocol.model import Protocol
+
+
+def examine(protocol: Protocol, mistakes: Mistakes) -> None:
+    """Each check runs unless a part that it relies on has a mistake, which would make it blame the wrong line."""
+    broken = mistakes.broken
+    work_limits.limit_terms(protocol)
+    with mistakes.part("renewals"):
+        renewals.check_renewals(protocol, mistakes)
+    subjects.check_intervals(protocol, mistakes)
+    subjects.check_set_up(protocol, mistakes)
+    selections.check_constants(protocol, mistakes)
+    found = []
+    has_step = not any("step" in problem.hides for problem in mistakes.problems)
+    if has_step and not broken & {"learner", "renewals"}:
+        if not broken & {"document", "experiment"}:
+            work_limits.limit_size(protocol)
+        with mistakes.part("numbers"):
+            check_values(protocol, mistakes)
+        if not broken & {"document", "design", "numbers"}:
+            found = situations(protocol)
+    states.check_machines(protocol, found, mistakes)
+    if found and "experiment" not in broken:
+        doses.check_doses(protocol, found, mistakes)
+        subjects.check_yokes(protocol, found, mistakes)
+        subjects.note_learner(protocol, found, mistakes)
+        selections.check_claims(protocol, found, mistakes)
+        selections.note_criteria(found, mistakes)
+        unused.note_unused(protocol, mistakes)

@@ -1,0 +1,105 @@
+"""Doses that nobody feels, that pile up by oversight, or that push a setting out of its range."""
+
+import math
+from collections.abc import Iterator
+from itertools import groupby
+
+from avoidlang.checks.situations import Situation
+from avoidlang.checks.values import extreme
+from avoidlang.protocol.actions import Action, Effect, Give
+from avoidlang.protocol.mistakes import Mistakes
+from avoidlang.protocol.model import Drug, Item, Protocol, Skip, Wait
+from avoidlang.protocol.scope import Scope
+from avoidlang.syntax.diagnostics import Diagnostic
+from avoidlang.syntax.source import Span
+
+
+def check_doses(protocol: Protocol, situations: list[Situation], mistakes: Mistakes) -> None:
+    drugs = {drug.name: drug for drug in protocol.drugs}
+    doses: dict[Span, Drug] = {}
+    felt: set[Span] = set()
+    found: dict[Span | None, Diagnostic] = {}
+    for _, life in groupby(situations if drugs else (), lambda situation: situation.cell):
+        later = False  # whether a later session takes a step
+        for situation in reversed(list(life)):
+            steps = situation.replays or any(map(situation.takes_steps, situation.items))
+            later, soon = later or (steps and situation.sessions > 1), False
+            for item in reversed(situation.items):
+                soon |= situation.takes_steps(item)
+                soon |= isinstance(item.what, Action) and Effect.FEELS_DRUGS in item.what.effects
+                if isinstance(item.what, Give):
+                    drug = doses[item.span] = drugs[item.what.drug]
+                    if soon or (later and not drug.lasts_session):
+                        felt.add(item.span)
+            later |= steps
+            for problem in (*_piling_up(situation, drugs), *_overdoses(situation, drugs)):
+                found[problem.span] = problem
+    found |= {span: _unfelt(span, drug) for span, drug in doses.items() if span not in felt}
+    mistakes.report(*found.values())
+
+
+def _unfelt(span: Span, drug: Drug) -> Diagnostic:
+    ends = f"`{drug.name}` lasts only for this session, which ends here"
+    cause = f"no step feels this dose, because {ends if drug.lasts_session else 'nothing comes after it'}"
+    return Diagnostic(cause, span, "Give it before the trials or the wait that it should act on.")
+
+
+def _piling_up(situation: Situation, drugs: dict[str, Drug]) -> Iterator[Diagnostic]:
+    if situation.sessions < 2 or situation.phase.gap:
+        return
+    bounds, items = situation.bounds, situation.items
+    away = {n: time for n, item in enumerate(items) if (time := _time_away(situation, item))}
+    inside = [n for n, item in enumerate(items) if situation.takes_steps(item) and n not in away]
+    positions = {item.what: n for n, item in enumerate(items)}
+    for action in situation.actions():
+        if not isinstance(action, Give) or drugs[action.drug].lasts_session:
+            continue
+        given = positions.get(action)
+        sure = bounds.must(action.condition if given is None else items[given].condition)
+        # A delay between the dose and the trials is not time between sessions, unless it is long enough to serve.
+        first, last = given if given is not None else min(inside, default=0), max(inside, default=-1)
+        apart = any(not first < n < last for n in away)
+        apart |= sum(away.values()) >= bounds.named(f"drugs.{action.drug}.half_life").low
+        if sure and not apart and bounds.of(action.dose).high > 0:
+            yield Diagnostic(
+                f"`{action.drug}` would pile up: no time passes between the sessions of `{situation.phase.name}`",
+                action.span,
+                "Add the time to the phase, as in `gap: 24 h`. If they really run back to back, write `gap: 0 s`.",
+            )
+
+
+def _time_away(situation: Situation, item: Item) -> float:
+    what, bounds = item.what, situation.bounds
+    if isinstance(what, Wait) and what.context:
+        return bounds.of(what.steps).high * bounds.named("step").high
+    return bounds.of(what.duration).high if isinstance(what, Skip) else 0
+
+
+def _overdoses(situation: Situation, drugs: dict[str, Drug]) -> Iterator[Diagnostic]:
+    """For doses that act at once. One that is absorbed slowly, or that a rule gives, is watched during the run."""
+    protocol, bounds = situation.scope.protocol, situation.bounds
+    ranges = {f"learner.{setting.name}": setting.range for setting in situation.scope.model.settings}
+    levels: dict[str, float] = {}
+    for item in situation.items:
+        if not isinstance(action := item.what, Action):
+            levels = {name: level for name, level in levels.items() if drugs[name].lasts_session}
+        elif isinstance(action, Give) and bounds.must(item.condition):
+            dose, numbers = bounds.of(action.dose).low, f"drugs.{action.drug}"
+            ed50, most, hill = (
+                bounds.named(f"{numbers}.{key}").exact for key in ("ed50", "max_effect", "hill")
+            )
+            if not (dose and ed50 and most and hill) or bounds.named(f"{numbers}.absorption_half_life").high:
+                continue
+            levels[action.drug] = level = levels.get(action.drug, 0) + dose
+            effect = most / (1 + math.exp(min(700, hill * (math.log(ed50) - math.log(level)))))
+            for target in (t for t, sign in drugs[action.drug].targets.items() if sign > 0 and t in ranges):
+                plain = Scope(protocol, situation.cell, situation.stage, draw=extreme(True))[target]
+                opposed = any(drug.targets.get(target, 1) < 0 for drug in drugs.values())
+                if not opposed and plain * (1 + effect) > ranges[target].high:
+                    name = target.removeprefix("learner.")
+                    change = f"from {plain:.4g} to {plain * (1 + effect):.4g}"
+                    cause = f"this dose takes `{name}` {change}, but it must be {ranges[target]}"
+                    remedy = f"Lower the dose, the drug's `max_effect`, or `{name}` itself."
+                    yield Diagnostic(
+                        cause, action.span, remedy, related=(("the drug is here", drugs[action.drug].span),)
+                    )

@@ -1,0 +1,139 @@
+"""What each subject gets: its own draws, its master's events, and something to sense."""
+
+from itertools import groupby
+
+from avoidlang.checks.situations import Situation
+from avoidlang.protocol.expressions import Clock, Draw, Lately, Present, Ref
+from avoidlang.protocol.mistakes import Mistakes
+from avoidlang.protocol.model import Protocol, Wait
+from avoidlang.protocol.reserved import MODEL
+from avoidlang.protocol.triggers import Timer
+from avoidlang.protocol.types import DURATION, show
+from avoidlang.syntax.diagnostics import Diagnostic
+
+
+def check_intervals(protocol: Protocol, mistakes: Mistakes) -> None:
+    """`iti: uniform(2 min, 4 min)` reads as a varying interval, but a parameter is drawn only once."""
+    states = [state for machine in protocol.trials + protocol.schedules for state in machine.states]
+    times = [r.trigger.amount for state in states for r in state.rules if isinstance(r.trigger, Timer)]
+    times += [
+        edge for s in states for e in s.show + s.prevent + s.pause for edge in (e.opens, e.closes) if edge
+    ]
+    uses = {part.name: part for time in reversed(times) for part in time.walk() if isinstance(part, Ref)}
+    reached = [part for part in protocol.reach(*uses.values()) if isinstance(part, Ref)]
+    for name, use in ({part.name: part for part in reached} | uses).items():
+        for definition in protocol.definitions.get(name, ()) if name in protocol.parameters else ():
+            if any(isinstance(part, Draw) and part.once and not part.stated for part in definition.walk()):
+                cause = f"`{name}` is drawn only once for each subject, so this interval would never vary"
+                remedy = "Add `each trial` to draw it anew, or `each subject` if one value for life is meant."
+                mistakes.report(
+                    Diagnostic(cause, definition.span, remedy, related=(("it is used here", use.span),))
+                )
+
+
+def check_set_up(protocol: Protocol, mistakes: Mistakes) -> None:
+    """A phase's `if` is tested once as it starts, and its other conditions once as each session starts."""
+    for phase in protocol.phases:
+        entries = {"omit": phase.omit, "prevent": phase.prevent, "alongside": phase.alongside}
+        tests = [(key, entry.condition) for key, listed in entries.items() for entry in listed]
+        for key, test in (*tests, ("context", phase.context), ("if", phase.condition)):
+            for part in test.walk() if test else ():
+                clock = isinstance(part, Clock) and (part.name != "session" or key == "if")
+                if key == "if" and (clock or isinstance(part, Lately | Present)):
+                    cause = (
+                        f"a phase's `if` is tested before it starts, when `{part.span.text}` tells nothing"
+                    )
+                    remedy = "To stop the phase early, use `until`. To leave out a part, put `if` on an item of `run`."
+                elif clock or isinstance(part, Lately | Present):
+                    cause = (
+                        f"`{key}` is settled as each session starts, so it cannot follow `{part.span.text}`"
+                    )
+                    remedy = "Put the condition in a state, on `show`, `prevent`, `pause` or a rule."
+                elif isinstance(part, Draw) and key == "omit":
+                    cause = (
+                        "`omit` is settled as each session starts, so this would not vary from trial to trial"
+                    )
+                    remedy = (
+                        "For each trial, write it in the rule, as in `deliver shock if chance(0.5)`. "
+                        f"For each session, name a parameter: `{part.span.text} each session`."
+                    )
+                else:
+                    continue
+                mistakes.report(Diagnostic(cause, part.span, remedy))
+
+
+def check_yokes(protocol: Protocol, situations: list[Situation], mistakes: Mistakes) -> None:
+    by_group = {(s.phase, frozenset(s.labels.items())): s for s in situations}
+    found = {}
+    for follower in situations:
+        if (yoke := follower.yoke) is None:
+            continue
+        master = by_group.get(
+            (follower.phase, frozenset((follower.labels | {yoke.factor: yoke.master}).items()))
+        )
+        if master is None:
+            cause = f"`{yoke.follower}` has nobody to follow, because `{yoke.master}` skips `{follower.phase.name}`"
+            found[yoke.span] = Diagnostic(
+                cause, yoke.span, "Change the phase's `if`, so that both run it or both skip it."
+            )
+        elif master.bounds.named("step") != follower.bounds.named("step"):
+            cause = f"`{yoke.follower}` and `{yoke.master}` have different steps, so they cannot keep time"
+            found[yoke.span] = Diagnostic(cause, yoke.span, "Give both the same `step`.")
+    mistakes.report(*found.values())
+
+
+def note_learner(protocol: Protocol, situations: list[Situation], mistakes: Mistakes) -> None:
+    found: dict[object, Diagnostic] = {}
+    for _, own in groupby(situations, lambda situation: situation.cell):
+        life = list(own)
+        scope = life[0].scope
+        model, chosen = scope.model, scope.bindings[MODEL].span
+        step = life[0].bounds.named("step").high
+        if model.paper_step and step != model.paper_step:
+            paper = show(model.paper_step, DURATION)
+            cause = (
+                f"`{model.name}` was published with a step of {paper}, but here it is {show(step, DURATION)}"
+            )
+            remedy = f"Its settings are per step, so this is another animal. For the paper's, write `step: {paper}`."
+            found.setdefault((chosen, "step"), Diagnostic(cause, chosen, remedy, "note"))
+        if model.paper_step and _is_monotonous(life):
+            cause = f"the inputs of `{model.name}` never change, so it cannot tell one moment from another"
+            remedy = (
+                "It senses only what is shown, not deliveries or its own responses. Use `model: standard`."
+            )
+            found.setdefault((chosen, "inputs"), Diagnostic(cause, chosen, remedy, "note"))
+    mistakes.report(*found.values())
+
+
+def _is_monotonous(life: list[Situation]) -> bool:
+    scenes: set[object] = set()
+    for situation in life:
+        bounds, phase = situation.bounds, situation.phase
+        waits = [item.what for item in situation.items if isinstance(item.what, Wait)]
+        keeps_time = situation.scope.word("learner.representation") != "presence"
+        timed = keeps_time and situation.session_trials
+        if situation.yoke or timed or any(wait.context for wait in waits):
+            return False
+        omitted = {bounds.of(entry.thing) for entry in phase.omit if bounds.must(entry.condition)}
+        displays = {frozenset[object]()} if waits else set()
+        standing: set[object] = set()
+        for machine in situation.machines:
+            shown = [
+                [e for e in s.show if bounds.may(e.condition) and bounds.of(e.thing) not in omitted]
+                for s in machine.states
+            ]
+            if any(
+                e.opens or not bounds.must(e.condition) or bounds.of(e.thing).exact is None
+                for s in shown
+                for e in s
+            ):
+                return False
+            own = {frozenset[object](bounds.of(entry.thing) for entry in entries) for entries in shown}
+            if machine not in situation.scope.protocol.schedules:
+                displays |= own
+            elif len(own) > 1:
+                return False
+            else:
+                standing |= own.pop()
+        scenes |= {(display | standing, phase.context and bounds.of(phase.context)) for display in displays}
+    return len(scenes) == 1

@@ -1,0 +1,62 @@
+"""A run at a glance: the report's leading curves, as lines of text."""
+
+import numpy as np
+from rich.table import Table
+
+from avoidlang.arrays import Floats
+from avoidlang.cli.terminal import out, plain_table
+from avoidlang.report.run.curve_data import Course, course_of
+from avoidlang.report.run.moments import Curve
+from avoidlang.report.run.run_summary import RunSummary
+from avoidlang.report.wording import counted
+from avoidlang.syntax.diagnostics import printable
+
+_BARS, _ASCII_BARS = "▁▂▃▄▅▆▇█", "_.-~=+*#"
+_MOST_POINTS, _MOST_SERIES = 20, 48
+
+
+def show_summary(summary: RunSummary) -> None:
+    protocol = summary.protocol
+    size = counted(protocol.subjects, "subject")
+    if protocol.groups > 1:
+        size = f"{protocol.groups:,} groups of {protocol.subjects:,}"
+    out.print(printable(protocol.title), style="bold")
+    out.print(f"{size}, learner {', '.join(protocol.models)}, seed {protocol.seed}", style="dim")
+    if summary.measures and protocol.groups <= _MOST_SERIES:
+        course = course_of(summary, summary.measures[0])
+        if 0 < len(course.curves) <= _MOST_SERIES:
+            out.print(_table(summary, course))
+
+
+def _table(summary: RunSummary, course: Course) -> Table:
+    protocol, measure = summary.protocol, course.measure
+    keys = {factor.name: factor.labels for factor in protocol.factors}
+    if kinds := course.dimensions[-1].labels:
+        keys["trial type"] = kinds
+    lines = {
+        (levels, phase): _binned(curve, course.points[phase])
+        for levels, own in sorted(course.curves.items())
+        for phase, curve in own.items()
+    }
+    extent = np.concatenate([[0, 1] if measure.kind == "outcome" else [0], *lines.values()])
+    low, high = extent.min(), extent.max()
+    name = f"{measure.name} {measure.unit}" if measure.kind == "rate" else measure.name
+    bars = _BARS if out.encoding.startswith("utf") else _ASCII_BARS
+    rows, before = [], None
+    for (levels, phase), means in lines.items():
+        labels = [own[n] if levels != before else "" for own, n in zip(keys.values(), levels, strict=False)]
+        where = protocol.phases[phase].name
+        if course.grids[phase].labels:
+            where += f", by {course.grids[phase].unit}"
+        heights = np.minimum((means - low) / (high - low or 1) * len(bars), len(bars) - 1).astype(int)
+        line = "".join(bars[height] for height in heights)
+        rows.append([*labels, where, line, f"{means[0]:.2f}", f"{means[-1]:.2f}"])
+        before = levels
+    return plain_table([*keys, "phase", f"{name} ({low:.3g} to {high:.3g})"], ["start", "end"], rows)
+
+
+def _binned(curve: Curve, points: int) -> Floats:
+    """`points` is the length of the phase's longest curve, so that its groups have the same bins."""
+    bins = curve.points * min(points, _MOST_POINTS) // points
+    totals, subjects = np.bincount(bins, curve.mean * curve.subjects), np.bincount(bins, curve.subjects)
+    return np.asarray(totals[subjects > 0] / subjects[subjects > 0])

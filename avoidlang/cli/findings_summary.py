@@ -1,0 +1,55 @@
+"""Claims and statistics in the terminal."""
+
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from avoidlang.analysis.findings import Findings
+from avoidlang.analysis.statistics.effects import Anova
+from avoidlang.analysis.verdicts import Judgement
+from avoidlang.cli.terminal import out
+from avoidlang.protocol.reserved import TRIALS
+from avoidlang.syntax.diagnostics import printable
+
+_MOST_LINES = 40
+
+
+def show_findings(findings: Findings, measure: str | None) -> None:
+    """The statistics shown are those of one measure, and of the trials to any criterion."""
+    if findings.anovas:
+        _show_statistics([anova for anova in findings.anovas if anova.measure in (measure, TRIALS)])
+    if judgements := findings.judgements:
+        out.print(f"\nClaims, with {judgements[0].subjects:,} subjects a group (mean ± SE)", style="bold")
+        for judgement in judgements:
+            show_judgement(judgement, judgement.words)
+        if any(judgement.verdict == "undecided" for judgement in judgements):
+            out.print("`avoidlang test` adds subjects until each claim is clear.", style="dim")
+
+
+def show_judgement(judgement: Judgement, verdict: str, aside: str = "") -> None:
+    colour = {"passed": "green", "failed": "red", "undecided": "yellow"}[judgement.result]
+    section = "" if judgement.claim.expected else " (unreproduced)"
+    sentence = printable(judgement.claim.sentence)
+    out.print(Text.assemble((f"  {verdict:<11} ", colour), sentence, (section, "dim")), soft_wrap=True)
+    for comparison in judgement.comparisons:
+        out.print(Text.assemble(" " * 14, str(comparison), (aside, "dim")), soft_wrap=True)
+
+
+def _show_statistics(anovas: list[Anova]) -> None:
+    room = _MOST_LINES
+    for anova in anovas:
+        if room <= 0:
+            break
+        out.print(f"\n{anova.measure} in {anova.phase}", style="bold")
+        table = Table.grid(padding=(0, 2))
+        table.add_column(overflow="fold")
+        lines = list(anova.lines(every_session=False))
+        if len(lines) > _MOST_LINES:
+            lines = [line for line in lines if not line[0].startswith(" ")][:_MOST_LINES]
+        for name, result, significant in lines:
+            table.add_row(printable(name), result, style="" if significant else "dim")
+        out.print(Padding.indent(table, 2))
+        for note in anova.notes:
+            out.print(f"  {note}", style="dim")
+        room -= len(lines) + 2
+    out.print("Every measure and follow-up test is in statistics.txt.", style="dim")

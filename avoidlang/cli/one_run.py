@@ -1,0 +1,70 @@
+"""One run from the command line: simulate, write the folder, and say what came out."""
+
+from pathlib import Path
+
+from avoidlang.analysis.findings import Analyser, findings_files
+from avoidlang.cli.curve_summary import show_summary
+from avoidlang.cli.findings_summary import show_findings
+from avoidlang.cli.options import Wanted
+from avoidlang.cli.terminal import out, progress, say
+from avoidlang.cli.written import show_written
+from avoidlang.engine import events
+from avoidlang.engine.simulation import Simulation
+from avoidlang.protocol.model import Protocol
+from avoidlang.report.api import page_files, read_formats, write_page
+from avoidlang.report.run.measures import leading_measure
+from avoidlang.report.run.run_page import run_page
+from avoidlang.report.run.run_summary import RunSummary
+from avoidlang.results.folder import new_folder
+from avoidlang.results.manifest import read_manifest
+from avoidlang.results.run_files import hold_same_rows, write_run
+from avoidlang.results.tables import simulate
+from avoidlang.syntax.diagnostics import InputError, listing, printable
+
+
+def run_protocol(protocol: Protocol, wanted: Wanted) -> Path:
+    formats = read_formats(wanted.figures)
+    simulation = Simulation(protocol, detail=events.BEHAVIOUR if wanted.events else events.NOTHING)
+    drawn = wanted.report or bool(formats)
+    analyser, summary = Analyser(protocol), RunSummary(protocol, brief=not drawn)
+    readers = [analyser.add, summary.add]
+    tables = ["trials", "sessions", "events"] if wanted.events else ["trials", "sessions"]
+    files = [f"{table}.{'parquet' if wanted.parquet else 'csv'}" for table in tables]
+    files += findings_files(protocol) + page_files(wanted.report, formats)
+    with (
+        new_folder(wanted.folder, protocol.name, wanted.overwrite, files) as folder,
+        progress("Running subjects", simulation.subjects * simulation.protocol.groups) as done,
+    ):
+        write_run(simulate(simulation, wanted.jobs), folder.draft, wanted.parquet, done, readers)
+        findings = analyser.findings()
+        findings.store(folder.draft)
+        if drawn:
+            write_page(run_page(summary, findings), folder.draft, wanted.report, formats)
+    show_summary(summary)
+    show_findings(findings, leading_measure(protocol))
+    show_written(folder, wanted.report)
+    return folder.path
+
+
+def compare_with_stored(earlier: Path, folder: Path) -> None:
+    """Say whether a repeated run gave the tables whose hashes were stored."""
+    stored = read_manifest(earlier)
+    new, before = read_manifest(folder), stored["tables"]
+    changed = [name for name, digest in new["tables"].items() if before.get(name, digest) != digest]
+    if not changed and set(before) & set(new["tables"]):
+        out.print("The tables match the stored run, byte for byte.", style="green")
+    elif changed and stored["format"] < new["format"] and _only_format_differs(earlier, folder, changed):
+        out.print("The tables match the stored run, value for value.", style="green")
+    elif changed:
+        say(f"The tables do not match the stored run: {listing(changed)} differ.", "red")
+        versions = stored.get("versions")
+        for name, version in new["versions"].items():
+            if isinstance(versions, dict) and versions.get(name) != version:
+                out.print(printable(f"  That run used {name} {versions.get(name)}, and this one {version}."))
+
+
+def _only_format_differs(earlier: Path, folder: Path, files: list[str]) -> bool:
+    try:
+        return all(hold_same_rows(earlier, folder, file) for file in files)
+    except InputError:  # `run.json` may have been sent without its tables
+        return False

@@ -1,0 +1,1 @@
+"""From the trees of a file to a `Protocol`: merging, overrides, symbols and type checking."""

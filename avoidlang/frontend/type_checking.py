@@ -1,0 +1,359 @@
+"""Phrases to typed expressions: names are resolved and units are checked."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import get_args
+
+from avoidlang.frontend.quantities import alike, arithmetic, bounded, convert, literal, quantity
+from avoidlang.frontend.symbols import BUILT_IN, CLOCKS, TRUTHS, Names
+from avoidlang.frontend.unknown_names import unknown_column, unknown_thing, unknown_value
+from avoidlang.protocol import expressions as x
+from avoidlang.protocol import limits
+from avoidlang.protocol import types as t
+from avoidlang.protocol.expressions import Expr, Range
+from avoidlang.protocol.types import Type
+from avoidlang.syntax.diagnostics import (
+    InputError,
+    LimitError,
+    mistake,
+    suggest,
+)
+from avoidlang.syntax.document import Text
+from avoidlang.syntax.sentences import Phrase, parse
+from avoidlang.syntax.source import Span
+
+_COMPARISONS = {"=": "==", "≤": "<=", "≥": ">=", "≠": "!="}
+_THINGS = (t.STIMULUS, t.CONTEXT, t.RESPONSE, t.TRIAL, t.SCHEDULE, t.DRUG)
+_LISTS = ("one_of", "shuffled", "cycle")
+_DRAWS: dict[str, x.DrawKind] = {kind: kind for kind in get_args(x.DrawKind)}
+_ARGUMENTS = {
+    "min": "min(a, b)",
+    "max": "max(a, b)",
+    "chance": "chance(0.5)",
+    "uniform": "uniform(low, high)",
+    "normal": "normal(mean, sd)",
+    "exponential": "exponential(mean)",
+    "vi": "vi(mean)",
+    **{name: f"{name}(a, b)" for name in _LISTS},
+    "prediction": "prediction(light)",
+    "weight": "weight(press, light)",
+    "probability": "probability(press)",
+    "level": "level(drug)",
+    "effect": "effect(drug)",
+    "mean": "mean(avoidance, last 20 trials)",
+    "count": "count(press, last 1 min)",
+}
+_OTHER_WORDS = {
+    "random": "uniform",
+    "rand": "uniform",
+    "between": "uniform",
+    "gaussian": "normal",
+    "choice": "one_of",
+    "average": "mean",
+    "p": "chance",
+}
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Reads the expressions of one place in a protocol. `allows` says what they may use there:
+
+    `once` (draws made once per subject; `stated` if the author said so),
+    `running` (draws, clocks and variables), `state` (its clock),
+    `stimuli`, `insides` (the learner's), `columns` (of the tables).
+    """
+
+    names: Names
+    owner: str
+    place: str
+    allows: frozenset[str] = frozenset()
+    select: Callable[[Phrase], Expr] | None = None
+
+    def within(self, place: str, add: str = "", drop: str = "") -> Reader:
+        return replace(self, place=place, allows=(self.allows | set(add.split())) - set(drop.split()))
+
+    def text(self, text: Text, want: Type | None = None) -> Expr:
+        phrase, each = parse(text, "value").parts
+        if each and not ("once" in self.allows and each.text.casefold().endswith("subject")):
+            raise mistake(f"`{each.text}` is only for parameters and variables", each.span, "Remove it.")
+        return self.read(phrase, want)
+
+    def read(self, phrase: Phrase, want: Type | None = None) -> Expr:
+        expr = self._infer(phrase, want)
+        if want and want.unit:
+            self._require_unit(expr, want)
+        expr = expr if want is None else convert(expr, want)
+        shown = next((part for part in (expr, *expr.args) if isinstance(part, x.Present)), None)
+        if shown and "columns" in self.allows:
+            raise unknown_column(self.names, replace(phrase, text=shown.span.text, span=shown.span))
+        if shown and "stimuli" not in self.allows:
+            remedy = "Keep what you need in a variable, or test it in a rule."
+            raise mistake(
+                f"{self.place} cannot depend on whether `{shown.span.text}` is present", shown.span, remedy
+            )
+        return expr
+
+    def condition(self, phrase: Phrase | None) -> Expr | None:
+        return self.read(phrase, t.TRUTH) if phrase else None
+
+    def number(self, phrase: Phrase) -> Expr:
+        """A quantity of any unit. A condition counts as 0 or 1."""
+        expr = self.read(phrase)
+        return expr if expr.type.kind == "number" else convert(expr, t.NUMBER)
+
+    def steps(self, phrase: Phrase, least: int) -> Expr:
+        return x.Steps(t.NUMBER, phrase.span, (self.read(phrase, t.DURATION),), least)
+
+    def whole(self, phrase: Phrase, what: str, low: int, high: int) -> Expr:
+        return bounded(self.read(phrase, t.NUMBER), Range(low, high, whole=True), what)
+
+    def _need(self, ability: str, phrase: Phrase, remedy: str) -> None:
+        if ability not in self.allows:
+            raise mistake(f"`{phrase.text}` cannot be used in {self.place}", phrase.span, remedy)
+
+    def _require_unit(self, use: Expr, want: Type) -> None:
+        """A parameter with no unit is blamed where it is declared, which is where it must be mended."""
+        if isinstance(use, x.Ref) and use.type == t.NUMBER and use.name in self.names.bindings:
+            written = self.names.bindings[use.name].span
+            number = written.text if written.text[:1].isdigit() else 10
+            remedy = "Add `per min`." if want == t.RATE else f"Give it one, as in `{number} {want.unit}`."
+            cause = f"`{use.name}` has no unit, but it is used as {want}"
+            raise mistake(cause, written, remedy, ("it is used here", use.span))
+
+    def _infer(self, phrase: Phrase, want: Type | None) -> Expr:
+        span, parts = phrase.span, phrase.parts
+        match phrase.kind:
+            case "NUMBER":
+                return literal(phrase.text, span)
+            case "quantity":
+                return quantity(phrase)
+            case "NAME":
+                return self._name(phrase, want)
+            case "sign":
+                value = self.number(parts[1])
+                return x.Apply(value.type, span, (value,), "neg") if parts[0].text == "-" else value
+            case "arithmetic":
+                return arithmetic(parts[1].text, self.number(parts[0]), self.number(parts[2]), span)
+            case "per":
+                return self._per(phrase)
+            case "and" | "or" | "not":
+                return x.Apply(t.TRUTH, span, tuple(self.read(part, t.TRUTH) for part in parts), phrase.kind)
+            case "compare":
+                return self._compare(phrase)
+            case "call":
+                return self._call(phrase, want)
+            case "select" if self.select:
+                return self.select(phrase)
+            case "select":
+                raise mistake("square brackets are only for claims", span, "Move this under `expect`.")
+            case "last_trials" | "last_time" | "RANGE":
+                remedy = f"Write it as in `{_ARGUMENTS['mean']}` or `{_ARGUMENTS['count']}`."
+                raise mistake(f"`{phrase.text}` does not fit here", span, remedy)
+        raise NotImplementedError(f"the expression `{phrase.kind}` has no reader")
+
+    def _name(self, phrase: Phrase, want: Type | None) -> Expr:
+        names, name, span = self.names, phrase.text, phrase.span
+        if want and name in (labels := self.names.labels(want)):
+            return self._thing(want, labels.index(name), phrase)
+        if name.casefold() in ("latency", "duration") and "columns" in self.allows:
+            name = name if name in names.column_types else name.casefold()
+        if "columns" in self.allows and (name in names.column_types or name in ("latency", "duration")):
+            # Either could be meant in a measure, or in a claim with no brackets after the name.
+            if (self.owner == "measures" or self.select) and names.has("parameter", phrase.text):
+                raise mistake(
+                    f"`{phrase.text}` is both a parameter and a column of the tables",
+                    span,
+                    "Rename the parameter, so that it is clear which is meant.",
+                )
+            column = x.Column(names.column_types.get(name, t.DURATION), span, (), name)
+            return self.select(phrase) if self.select else column
+        if name in names.types:
+            if (kind := names.types[name]) is None:
+                raise InputError  # its own definition has been reported
+            if names.has("variable", name):
+                self._need("running", phrase, "A variable changes as the session runs. Use a parameter.")
+                return x.Variable(kind, span, (), name)
+            return x.Ref(kind, span, (), name)
+        if name in names.levels:
+            return x.Ref(Type("level", of=name), span, (), f"@{name}")
+        for kind in _THINGS:
+            if name in (labels := self.names.labels(kind)) and name not in BUILT_IN:
+                return self._thing(kind, labels.index(name), phrase)
+        name = name.casefold()
+        if name in TRUTHS and not (want and want.is_name):
+            return x.Literal(t.TRUTH, span, (), TRUTHS[name])
+        if name == "other":
+            return self._thing(t.RESPONSE, len(names.of("response")), replace(phrase, text=name))
+        if name == "phase":
+            return x.Ref(t.PHASE, span, (), "@phase")
+        if name == "step":
+            return x.Ref(t.DURATION, span, (), name)
+        if name in CLOCKS:
+            self._need("running", phrase, "It changes as the session runs. Use it in a rule.")
+            if name == "state_time":
+                self._need("state", phrase, "Use `trial_time` or `session_time`.")
+            return x.Clock(t.DURATION if name.endswith("_time") else t.NUMBER, span, (), name)
+        if name == "prediction":
+            return self._probe(phrase, name, ())
+        if want and want.is_name:
+            raise unknown_thing(names, phrase, want)
+        if "columns" in self.allows:
+            raise unknown_column(names, phrase)
+        raise unknown_value(names, phrase, want, self.place)
+
+    def _thing(self, kind: Type, position: int, phrase: Phrase) -> Expr:
+        offset = len(self.names.of("stimulus")) if kind == t.CONTEXT else 0
+        return x.Literal(kind, phrase.span, (), float(offset + position), phrase.text)
+
+    def _per(self, phrase: Phrase) -> Expr:
+        amount, period = phrase.parts
+        unit = t.read_unit(period.text) if period.kind == "NAME" else None
+        length = literal("1", period.span, *unit) if unit else self.read(period)
+        value, length = self.number(amount), convert(length, t.DURATION)
+        if any(isinstance(part, x.Mean) for part in value.walk()):
+            remedy = "Name the rate under `measures`, as in `rate: press per min`, and compare that."
+            raise mistake("a claim cannot work out a rate", phrase.span, remedy)
+        if not any(isinstance(part, x.Column) for part in value.walk()):
+            return arithmetic("/", value, length, phrase.span)
+        periods = arithmetic("/", x.Column(t.DURATION, period.span, (), "duration"), length, phrase.span)
+        return arithmetic("/", value, periods, phrase.span)
+
+    def _compare(self, phrase: Phrase) -> Expr:
+        chain, margin = phrase.parts
+        sides, signs = chain.parts[::2], chain.parts[1::2]
+        tests: list[Expr] = []
+        for middle in sides[1:-1]:
+            if any(
+                (part.kind == "chain" and len(part.parts) > 3) or _is_draw(part) for part in middle.walk()
+            ):
+                remedy = "Split it into two comparisons joined by `and`, and name the middle as a parameter."
+                raise mistake("this would be worked out twice, once for each side", middle.span, remedy)
+        for left, sign, right in zip(sides, signs, sides[1:], strict=False):
+            op = _COMPARISONS.get(sign.text, sign.text)
+            span = Span(phrase.span.source, left.span.start, right.span.end)
+            if op in ("==", "!=") and not margin:
+                if self._is_label(left) and not self._is_label(right):
+                    left, right = right, left
+                a = self.read(left)
+                args = alike([a, self.read(right) if a.type.kind == "number" else self.read(right, a.type)])
+            else:
+                args = alike([self.number(side) for side in (left, right, margin) if side])
+            self._refuse_percentage(args[0], args[1])
+            if margin and (op != "==" or len(signs) > 1):
+                raise mistake(
+                    "`within` goes with one `==`", phrase.span, "Write it as `x == 0.85 within 0.02`."
+                )
+            tests.append(x.Apply(t.TRUTH, phrase.span if margin else span, args, "within" if margin else op))
+        return reduce(lambda a, b: x.Apply(t.TRUTH, phrase.span, (a, b), "and"), tests)
+
+    def _refuse_percentage(self, *sides: Expr) -> None:
+        for share, number in (sides, sides[::-1]):
+            column = share.args[0] if isinstance(share, x.LastTrials) else share
+            outcome = (
+                isinstance(column, x.Column | x.Mean) and self.names.column_kind(column.name) == "outcome"
+            )
+            if outcome and isinstance(number, x.Literal) and number.value > 1:
+                cause = f"`{share.span.text}` is a share of trials, so it is never more than 1"
+                raise mistake(cause, number.span, f"For a percentage, write `{number.span.text}%`.")
+
+    def _is_label(self, phrase: Phrase) -> bool:
+        """Whether it names a level or a phase, which only the other side of `==` can tell apart."""
+        names, name = self.names, phrase.text
+        known = names.has("phase", name) or any(name in labels for labels in names.levels.values())
+        return known and name not in names.types and name not in names.levels
+
+    def _call(self, phrase: Phrase, want: Type | None) -> Expr:
+        head, *given = phrase.parts
+        name, span = head.text.casefold(), phrase.span
+        if name not in _ARGUMENTS:
+            remedy = suggest(_OTHER_WORDS.get(name, name), _ARGUMENTS)
+            raise mistake(f"there is no function named `{head.text}`", head.span, remedy)
+        if name in ("prediction", "weight", "probability"):
+            return self._probe(phrase, name, tuple(given))
+        if name not in ("min", "max", *_LISTS) and len(given) != _ARGUMENTS[name].count(",") + 1:
+            raise _miscounted(phrase, name)
+        if name in ("min", "max"):
+            args = alike([self.number(part) for part in given])
+            return x.Apply(args[0].type, span, args, name) if len(args) > 1 else args[0]
+        if name in ("level", "effect"):
+            self._need("running", phrase, "It changes as the session runs. Use it in a rule.")
+            drug = (self.read(given[0], t.DRUG),)
+            if name == "level":
+                return x.DrugReading(t.DOSE, span, drug, "level")
+            return x.DrugReading(t.NUMBER, span, drug, "effect")
+        if name in ("mean", "count"):
+            return self._recent(phrase, name, *given)
+        return self._draw(phrase, _DRAWS[name], given, want)
+
+    def _draw(self, phrase: Phrase, name: x.DrawKind, given: list[Phrase], want: Type | None) -> Expr:
+        once = "once" in self.allows
+        if once and name in ("vi", "shuffled", "cycle"):
+            remedy = "Write it in the rule that uses it, add `each trial`, or use `one_of` or `uniform`."
+            raise mistake(
+                f"`{name}` works through a list, but {self.place} is drawn only once", phrase.span, remedy
+            )
+        if not once:
+            self._need("running", phrase, "Write a fixed value.")
+        site = self.names.site(self.owner, phrase.span)
+        if name == "chance":
+            args: tuple[Expr, ...] = (bounded(self.read(given[0], t.NUMBER), Range(0, 1), "this chance"),)
+            return x.Draw(t.TRUTH, phrase.span, args, name, site, once, "stated" in self.allows)
+        if name in _LISTS:
+            first = self.read(given[0], want if want and want.is_name else None)
+            rest = [
+                self.read(part, None if first.type.kind == "number" else first.type) for part in given[1:]
+            ]
+            args = alike([first, *rest])
+        else:
+            args = alike([self.number(part) for part in given])
+            if name != "uniform":
+                what = "the standard deviation" if name == "normal" else "the mean"
+                args = (*args[:-1], bounded(args[-1], Range(0), what))
+        return x.Draw(args[0].type, phrase.span, args, name, site, once, "stated" in self.allows)
+
+    def _probe(self, phrase: Phrase, name: str, given: tuple[Phrase, ...]) -> Expr:
+        self._need("insides", phrase, "The experiment cannot see inside the learner. Use it in `record`.")
+        fixed, absent = self.within(f"`{name}`", drop="running"), x.Literal(t.NUMBER, phrase.span, (), -1.0)
+        responds = name != "prediction"
+        cue = given[responds:]
+        if len(cue) > 2 or (name == "weight" and not cue):
+            raise _miscounted(phrase, name)
+        response = fixed.read(given[0], t.RESPONSE) if responds else absent
+        stimulus: Expr = absent
+        if cue:
+            place = cue[0].text in self.names.of("context") or self.names.types.get(cue[0].text) == t.CONTEXT
+            stimulus = fixed.read(cue[0], t.CONTEXT if place else t.STIMULUS)
+        age = fixed.steps(cue[1], 0) if len(cue) > 1 else absent
+        return x.Probe(t.NUMBER, phrase.span, (response, stimulus, age), name)
+
+    def _recent(self, phrase: Phrase, name: str, what: Phrase, last: Phrase) -> Expr:
+        self._need("running", phrase, "Use it in `until`, or in a rule's condition.")
+        if last.kind != ("last_trials" if name == "mean" else "last_time"):
+            raise _miscounted(phrase, name)
+        self.names.windows += 1
+        if self.names.windows > limits.WINDOWS:
+            cause = f"`mean` and `count` look back in more than the limit of {limits.WINDOWS} places"
+            raise LimitError(cause, phrase.span, "Work one out in a schedule, and keep it in a variable.")
+        fixed = Reader(self.names, self.owner, f"`{name}`")
+        value = fixed.within(fixed.place, add="columns").number(what)
+        if name == "mean":
+            size = fixed.whole(last.parts[0], "the number of trials", 1, limits.WINDOW)
+            return x.LastTrials(value.type, phrase.span, (value, size))
+        if self.names.column_kind(what.text) not in ("response", "count", "stimulus"):
+            remedy = "Name a response, a count, or a stimulus with a value."
+            raise mistake(f"`{what.text}` is not something that is counted", what.span, remedy)
+        size = bounded(fixed.steps(last.parts[0], 1), Range(1, limits.WINDOW), "the number of steps")
+        return x.Lately(t.NUMBER, phrase.span, (size,), what.text)
+
+
+def _is_draw(phrase: Phrase) -> bool:
+    return phrase.kind == "call" and phrase.parts[0].text.casefold() in _DRAWS
+
+
+def _miscounted(phrase: Phrase, name: str) -> InputError:
+    return mistake(
+        f"`{name}` is not given what it needs", phrase.span, f"Write it as in `{_ARGUMENTS[name]}`."
+    )

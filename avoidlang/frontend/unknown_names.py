@@ -1,0 +1,60 @@
+"""What to say of a name that stands for nothing where it is used."""
+
+from avoidlang.frontend.symbols import CLOCKS, SECTIONS, Names
+from avoidlang.protocol import types as t
+from avoidlang.syntax.diagnostics import InputError, did_you_mean, listing, mistake, nearest, suggest
+from avoidlang.syntax.sentences import Phrase
+
+
+def unknown_thing(names: Names, phrase: Phrase, want: t.Type) -> InputError:
+    """Where a stimulus, a trial, a level or the like is wanted."""
+    name = phrase.text
+    known = names.labels(want) + [other for other, kind in names.types.items() if kind == want]
+    if name.casefold() in ("none", "nothing", "no", "off"):
+        remedy = "For none, leave the line out. To drop one that was copied, write `remove`."
+    elif section := SECTIONS.get(want.kind):
+        others = f", or use {listing(known, 'or')}" if known else ""
+        remedy = did_you_mean(name, known, f"Declare it under `{section}`{others}.")
+    else:
+        remedy = suggest(name, known, if_none=f"Write {want}.")
+    return mistake(f"`{name}` is not {want}", phrase.span, remedy)
+
+
+def unknown_column(names: Names, phrase: Phrase) -> InputError:
+    name = phrase.text
+    if names.has("stimulus", name):
+        remedy = f"Give it a value, even `{name}: {{value: 0}}`, and its onsets are counted."
+        return mistake(f"`{name}` has no value, so the tables do not count it", phrase.span, remedy)
+    remedy = suggest(name, [*names.column_types, "latency"])
+    cause = f"`{name}` is not an outcome, count, record or measure"
+    return _bare_unit(names, phrase) or mistake(cause, phrase.span, remedy)
+
+
+def unknown_value(names: Names, phrase: Phrase, want: t.Type | None, place: str) -> InputError:
+    name, span = phrase.text, phrase.span
+    if problem := _bare_unit(names, phrase):
+        return problem
+    if names.has("variable", name):
+        remedy = "Variables are set up after the parameters, from the top down. Use it in a rule."
+        return mistake(f"the variable `{name}` has no value yet in {place}", span, remedy)
+    if name in names.columns and name not in names.levels:
+        remedy = f"Use `mean({name}, last 10 trials)` for its recent average, or keep it in a variable."
+        return mistake(f"`{name}` is a column of the results, which cannot be read here", span, remedy)
+    if factor := next((factor for factor, labels in names.levels.items() if name in labels), None):
+        cause = f"`{name}` is a level of `{factor}`, and means nothing alone"
+        return mistake(cause, span, f"Write `{factor} == {name}`.")
+    if names.has("phase", name):
+        return mistake(f"`{name}` is a phase", span, f"Write `phase == {name}`.")
+    known = [*names.types, *names.levels, *names.of("stimulus"), *CLOCKS, "phase"]
+    remedy = "Declare it under `parameters` or `variables`."
+    if want == t.DURATION:
+        remedy = "Write a duration such as `10 s`, or declare this name under `parameters`."
+    return mistake(f"nothing is named `{name}`", span, did_you_mean(name, known, remedy))
+
+
+def _bare_unit(names: Names, phrase: Phrase) -> InputError | None:
+    name = phrase.text
+    if not t.read_unit(name) or nearest(name, [*names.types, *names.column_types]):
+        return None
+    remedy = f"Put a number just before it, as in `10 {name}`. For a rate, write `per {name}`."
+    return mistake(f"`{name}` is a unit, with no number", phrase.span, remedy)

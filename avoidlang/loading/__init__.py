@@ -1,0 +1,1 @@
+"""The front end and the checks in order, and the plug-ins that a user names."""

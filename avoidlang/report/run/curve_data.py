@@ -1,0 +1,119 @@
+"""A measure's course through the experiment: a curve for each group in each phase."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from avoidlang.arrays import Floats
+from avoidlang.report.run.arrangement import Dimension, Levels, dimensions_of, levels_of
+from avoidlang.report.run.binning import Grid
+from avoidlang.report.run.measures import Measure, families
+from avoidlang.report.run.moments import Curve, Moments
+from avoidlang.report.run.run_summary import RunSummary
+from avoidlang.report.wording import words
+
+_LEAST_LEFT = 3  # subjects, for a curve to go on in a phase that ends at a criterion
+Curves = dict[Levels, dict[int, Curve]]
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """`curves` is by levels and then by phase. The last dimension is the type of trial, where that matters."""
+
+    measure: Measure
+    per: str  # what a count is a count per
+    dimensions: tuple[Dimension, ...]
+    grids: dict[int, Grid]
+    curves: Curves
+
+    @cached_property
+    def all(self) -> list[Curve]:
+        return [curve for own in self.curves.values() for curve in own.values()]
+
+    @cached_property
+    def means(self) -> Floats:
+        return np.concatenate([curve.mean for curve in self.all])
+
+    @cached_property
+    def points(self) -> dict[int, int]:
+        """How many each phase has."""
+        found = {phase: len(grid.labels) for phase, grid in self.grids.items()}
+        for own in self.curves.values():
+            for phase, curve in own.items():
+                found[phase] = max(found[phase], int(curve.points[-1]) + 1)
+        return {phase: count for phase, count in found.items() if count}
+
+    @property
+    def constant(self) -> bool:
+        return np.ptp(self.means) == 0 and not any((curve.error > 0).any() for curve in self.all)
+
+    def repeats(self, other: "Course") -> str:
+        """How it follows from another, if it does."""
+        same_points = self.grids == other.grids and len(self.means) == len(other.means)
+        if not same_points or list(self.curves) != list(other.curves):
+            return ""
+        if np.allclose(self.means, other.means, rtol=0, atol=1e-9):
+            return f"the same as {words(other.measure.name)}"
+        if np.allclose(self.means, 1 - other.means, rtol=0, atol=1e-9):
+            return f"1 − {words(other.measure.name)}"
+        return ""
+
+
+def course_of(summary: RunSummary, measure: Measure) -> Course:
+    protocol, outlines = summary.protocol, summary.outlines
+    groups = {phase: own for phase in range(len(outlines)) if (own := summary.groups_with(measure, phase))}
+    tables = {phase: _table(summary, measure, phase, groups) for phase in groups}
+    split = any(outlines[phase].mixed and table is not summary.sessions for phase, table in tables.items())
+    found: dict[tuple[int, int], dict[int, Curve]] = {}
+    for phase, table in tables.items():
+        least = _LEAST_LEFT if outlines[phase].phase.until else 1
+        # A session's value belongs to no type of trial, and is listed after them.
+        kinds = range(table.kinds) if split and table is not summary.sessions else [None]
+        for group in groups[phase]:
+            for kind in kinds:
+                if curve := table.curve(measure, group, phase, kind, least):
+                    place = len(protocol.trials) if kind is None else kind
+                    found.setdefault((group, place), {})[phase] = curve
+    seen = sorted({kind for _, kind in found})
+    names = [*(words(machine.name) for machine in protocol.trials), "whole session"]
+    return Course(
+        measure,
+        "session" if summary.sessions in tables.values() else "trial",
+        (*dimensions_of(protocol), Dimension("trial type", tuple(names[kind] for kind in seen if split))),
+        {phase: summary.grids[table][phase] for phase, table in tables.items()},
+        {(*levels_of(protocol, group), seen.index(kind)): own for (group, kind), own in found.items()},
+    )
+
+
+def _table(summary: RunSummary, measure: Measure, phase: int, groups: dict[int, list[int]]) -> Moments:
+    """Where a phase's curve comes from. Counts per trial and per session never share an axis."""
+    grids = summary.grids[summary.trials]
+    table = summary.records if measure.kind == "record" else summary.trials
+    if measure.kind == "rate" or not any(table.has(measure, group, phase) for group in groups[phase]):
+        return summary.sessions
+    if measure.kind in ("count", "formula") and not (
+        all(p in grids for p in groups)
+        and any(summary.outlines[p].mixed or grids[p].unit == "trial" for p in groups)
+    ):
+        return summary.sessions
+    return table
+
+
+def overlaid(courses: Sequence[Course]) -> Iterator[Course]:
+    """Numbered measures such as `fear_1` and `fear_3` become one course, where each has one curve a panel."""
+    by_measure = {course.measure: course for course in courses}
+    for stem, family in families(by_measure):
+        own = [by_measure[measure] for measure in family]
+        first = own[0]
+        lone = all(d.apart or len(d.labels) < 2 for d in first.dimensions)
+        alike = all((c.per, c.grids, c.dimensions) == (first.per, first.grids, first.dimensions) for c in own)
+        if len(own) > 1 and lone and alike:
+            curves = {
+                (*levels, n): by_phase for n, c in enumerate(own) for levels, by_phase in c.curves.items()
+            }
+            members = Dimension("", tuple(words(measure.name) for measure in family))
+            yield replace(first, measure=stem, dimensions=(*first.dimensions, members), curves=curves)
+        else:
+            yield from own

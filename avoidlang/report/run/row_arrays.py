@@ -1,0 +1,76 @@
+"""The trials or the sessions of some subjects, as arrays."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from avoidlang.arrays import Floats, Ints
+from avoidlang.protocol.model import Protocol
+from avoidlang.report.run.binning import Grid
+from avoidlang.report.run.measures import Measure
+from avoidlang.report.run.moments import Places
+from avoidlang.results.tables import measure_values
+
+
+class Rows:
+    """Subjects count from `first`.
+
+    Often all of them have the same trials in the same order. Then `subject`, `phase`, `codes` and `places`
+    describe just the first one's rows, of which the table has so many `copies`.
+    """
+
+    def __init__(self, protocol: Protocol, frame: pl.DataFrame, first: int, copies: int = 1) -> None:
+        self.protocol, self.frame, self.copies = protocol, frame, copies
+        self._described = frame.head(len(frame) // copies)
+        self.subject, self.phase = self.codes("subject") - first, self.codes("phase")
+
+    def codes(self, name: str) -> Ints:
+        return _codes(self._described[name]).astype(np.int64)
+
+    def columns(self, measures: Sequence[Measure]) -> Iterator[Floats]:
+        """Each as [copy, row]."""
+        if "phase_trial" in self.frame.columns:
+            found = (measure_values(self.protocol, m.name, True, self.frame) for m in measures)
+        else:
+            wanted = (m.in_sessions(self.protocol).alias(m.name) for m in measures)
+            found = (column.to_numpy() for column in self.frame.select(wanted))
+        return (column.reshape(self.copies, -1) for column in found)
+
+    def places(self, grids: Mapping[int, Grid], by_kind: bool) -> Places:
+        point = np.zeros(len(self.phase), np.int64)
+        for unit in dict.fromkeys(grid.unit for grid in grids.values()):
+            sizes = np.zeros(len(self.protocol.phases), np.int64)
+            for phase, grid in grids.items():
+                sizes[phase] = grid.size if grid.unit == unit else 0
+            first = 0 if unit in self.protocol.within else 1
+            counted = self.codes("phase_trial" if unit == "trial" else unit) - first
+            if sizes.max() > 1:
+                counted //= np.maximum(sizes, 1)[self.phase]
+            np.copyto(point, counted, where=(sizes > 0)[self.phase])
+        return Places(self.subject, self.phase, point, self.codes("trial_type") if by_kind else 0)
+
+
+def copies_in(protocol: Protocol, trials: pl.DataFrame, groups: Ints) -> int:
+    """The number of subjects, if they are of one group and have the same trials in the same order; else 1."""
+    count = len(groups)
+    if trials.is_empty() or len(trials) % count or groups[0] != groups[-1]:
+        return 1
+    subjects = _codes(trials["subject"]).reshape(count, -1)
+    if (subjects[:, 0] != subjects[:, -1]).any() or (subjects[1:, 0] == subjects[:-1, 0]).any():
+        return 1
+    names = ("phase", "session", "phase_trial", "trial_type", *protocol.within)
+    columns = (_codes(trials[name]).reshape(count, -1) for name in names)
+    return count if all((column == column[0]).all() for column in columns) else 1
+
+
+def rows_of(frame: pl.DataFrame, subject: int, most: int | None = None) -> pl.DataFrame:
+    """A copy of a subject's rows, which does not hold the whole table in memory."""
+    start, end = (frame["subject"].search_sorted(subject, side) for side in ("left", "right"))
+    return frame[np.arange(start, end)[:most]]
+
+
+def _codes(column: pl.Series) -> NDArray[np.integer]:
+    physical = column.to_physical()
+    return (physical.fill_null(0) if physical.has_nulls() else physical).to_numpy()

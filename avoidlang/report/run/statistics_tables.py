@@ -1,0 +1,75 @@
+"""A run's claims and statistics, as tables."""
+
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+from avoidlang.analysis.findings import Findings
+from avoidlang.analysis.statistics.effects import Anova
+from avoidlang.analysis.verdicts import Judgement
+from avoidlang.report.markup import tag
+from avoidlang.report.page import Block, Section, Table, badge
+from avoidlang.report.run.means import means_table
+from avoidlang.report.run.measures import TRIALS, Measure
+from avoidlang.report.run.run_summary import RunSummary
+from avoidlang.report.wording import heading, one_line, words
+
+_MOST_LINES = 40  # of follow-up tests in one phase
+_METHOD = (
+    "Each phase has its own ANOVA, with type III sums of squares. Effects within subjects have the "
+    "Greenhouse-Geisser correction, and follow-up t-tests Bonferroni's. Bold marks p < .05. Comparisons "
+    "at single sessions are in follow_ups.csv. More simulated subjects make any true difference significant, "
+    "so read the effect sizes."
+)
+
+
+def claim_blocks(judgements: Sequence[Judgement]) -> list[Block]:
+    blocks: list[Block] = []
+    for expected, title in (
+        (True, "Expected results"),
+        (False, "Claimed by the source, and listed as unreproduced"),
+    ):
+        if rows := [_claim_row(own) for own in judgements if own.claim.expected == expected]:
+            blocks.append(Table(["Claim", "Mean ± SE", "Verdict"], rows, title))
+    if blocks:
+        how = "A claim holds or fails by a one-sided test at 5%, with this run's subjects; otherwise it only leans. "
+        command = tag("code", "avoidlang test")
+        blocks.append(tag("p", how, command, " adds subjects until it is clear.", class_="note"))
+    return blocks
+
+
+def _claim_row(judgement: Judgement) -> list[object]:
+    tone = {"passed": "good", "failed": "bad", "undecided": "unsure"}[judgement.result]
+    tests = (tag("code", one_line(part.text), class_="test") for part in judgement.comparisons)
+    sides = (tag("div", str(part), class_="sides") for part in judgement.comparisons)
+    return [tag("div", judgement.claim.sentence, *tests), Markup().join(sides), badge(judgement.words, tone)]
+
+
+def statistics_blocks(summary: RunSummary, findings: Findings, leading: Sequence[Measure]) -> list[Block]:
+    blocks: list[Block] = []
+    for measure in dict.fromkeys([*leading, *summary.measures, TRIALS]):
+        anovas = [anova for anova in findings.anovas if anova.measure == measure.name]
+        tables = [means_table(summary, measure), _anova_table(measure, anovas) if anovas else None]
+        if any(tables):
+            blocks.append(Section(measure.title, [table for table in tables if table], folded=bool(blocks)))
+    return [_METHOD, *blocks] if findings.anovas else blocks
+
+
+def _anova_table(measure: Measure, anovas: Sequence[Anova]) -> Table:
+    rows, notes = [], []
+    for anova in anovas:
+        lines = list(anova.lines(every_session=False))
+        if sum(name.startswith(" ") for name, _, _ in lines) > _MOST_LINES:
+            lines = [line for line in lines if not line[0].startswith(" ")]
+            notes.append(f"{heading(anova.phase)}: the follow-up tests are in follow_ups.csv.")
+        for number, (name, result, significant) in enumerate(lines):
+            effect = tag("span", words(name), class_="follow") if name.startswith(" ") else _effect(name)
+            phase = heading(anova.phase) if number == 0 else ""
+            rows.append([phase, effect, tag("b", result) if significant else result])
+        notes += [f"{heading(anova.phase)}: {note}" for note in anova.notes]
+    what = f"{measure.title} (per session)" if measure.kind in ("count", "rate") else measure.title
+    return Table(["Phase", "Effect", "Test"], rows, f"{what}: analysis of variance", " ".join(notes))
+
+
+def _effect(name: str) -> str:
+    return " × ".join(map(words, name.split(":")))
