@@ -118,7 +118,7 @@ def _run_piece(parcel: Parcel, plan: Plan, experiments: range) -> bytes:
         for alike in _alike(protocol, phase, own, subjects, plan):
             members = np.concatenate([subjects[some, :, :size].ravel() for size, some in alike.items()])
             for design in designs_in(protocol, phase, own.of(np.unique(members)), plan.measures):
-                places = (design.layout.subjects - 1) % simulation.subjects - positions.start
+                places = (design.arranged.subjects - 1) % simulation.subjects - positions.start
                 found += _tally(design, *np.divmod(places, stride), alike, plan)
     return json.dumps(found).encode()
 
@@ -127,7 +127,7 @@ def _tally(
     design: Design, experiment: Ints, position: Ints, alike: dict[int, list[int]], plan: Plan
 ) -> Iterator[tuple[Key, Sequence[float]]]:
     """`experiment` and `position` place each of the design's subjects."""
-    arranged, largest = design.layout, plan.sizes[-1]
+    arranged, largest = design.arranged, plan.sizes[-1]
     present, experiment = np.unique(experiment, return_inverse=True)
     for measure, means in zip(design.measures, design.values, strict=True):
         values = np.full((len(present), math.prod(arranged.group_shape), largest, *means.shape[1:]), np.nan)
@@ -166,12 +166,12 @@ def _claims(protocol: Protocol, values: Floats, plan: Plan) -> Iterator[tuple[Ke
 
 def _effects(design: Design, samples: dict[int, Floats], plan: Plan) -> Iterator[tuple[str, list[int]]]:
     """From each size's `values[experiment, group, position, *conditions]`. An undefined test finds nothing."""
-    if not (design.layout.between or design.layout.within):
+    if not (design.arranged.between or design.arranged.within):
         return
     counts: dict[tuple[str, ...], list[int]] = defaultdict(lambda: [0] * len(plan.sizes))
     for size, values in samples.items():
         group = np.repeat(np.arange(values.shape[1]), size)
-        arranged = RepeatedMeasures(design.layout.between, design.layout.within, np.arange(len(group)), group)
+        arranged = RepeatedMeasures(design.arranged.between, design.arranged.within, np.arange(len(group)), group)
         tests = mixed_anova(arranged, values.reshape(len(values), len(group), *values.shape[3:]))
         for effect, found in zip(tests.effects, (tests.p < plan.alpha).sum(axis=0).tolist(), strict=True):
             counts[effect][plan.sizes.index(size)] = found

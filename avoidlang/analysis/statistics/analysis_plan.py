@@ -38,7 +38,7 @@ class Design:
 
     def reports(self, effect: tuple[str, ...]) -> bool:
         """Splitting sessions by trial type adds effects; the others stay those of the sessions table."""
-        return TRIAL_TYPE in effect or all(factor.name != TRIAL_TYPE for factor in self.layout.within)
+        return TRIAL_TYPE in effect or all(factor.name != TRIAL_TYPE for factor in self.arranged.within)
 
 
 def measures_of(protocol: Protocol) -> list[str]:

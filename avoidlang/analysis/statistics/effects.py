@@ -82,7 +82,7 @@ def anovas_of(designs: Sequence[Design], measures: Sequence[str]) -> list[Anova]
     for design in designs:
         for row, measure in enumerate(design.measures):
             # One measure at a time keeps the copies small when there are very many subjects.
-            tests, arranged = mixed_anova(design.layout, design.values[row : row + 1]), design.layout
+            tests, arranged = mixed_anova(design.arranged, design.values[row : row + 1]), design.arranged
             anova = found.setdefault((measure, design.phase), Anova(measure, design.phase))
             for column, factors in enumerate(tests.effects):
                 if design.reports(factors):
