@@ -53,10 +53,10 @@ def choose(mind: Native, s: Native, senses: Senses, allowed: int) -> int:
     total = 0.0
     for response in range(len(mind.odds)):
         total += mind.odds[response] * ((allowed >> response) & 1)
-    ticket, chosen = roll(senses) * total, 0
+    draw, chosen = roll(senses) * total, 0
     for response in range(len(mind.odds)):
-        if (allowed >> response) & 1 and ticket >= 0:
-            ticket, chosen = ticket - mind.odds[response], response
+        if (allowed >> response) & 1 and draw >= 0:
+            draw, chosen = draw - mind.odds[response], response
     return chosen
 
 

@@ -1,6 +1,7 @@
 """The actor-critic's settings, and its three presets. `docs/learners.md` has the equations."""
 
 import math
+from functools import partial
 
 from avoidlang.protocol.expressions import Range
 from avoidlang.protocol.learners.settings import (
@@ -14,36 +15,34 @@ from avoidlang.protocol.learners.settings import (
 )
 from avoidlang.protocol.types import DURATION
 
+# The kinds of setting that recur.
+_rate = partial(Setting, range=SHARE, drugged=True)
+_worse_rate = partial(_rate, default="same", words={"same": math.nan}, off=math.nan)
+_gain = partial(Setting, range=NOT_NEGATIVE, drugged=True)
+_size = partial(Setting, lifelong=True, sizes=True)
+_lifelong_share = partial(Setting, range=SHARE, lifelong=True)
+_duration = partial(Setting, range=POSITIVE, type=DURATION)
+_time_constant = partial(_duration, default="0 s", range=NOT_NEGATIVE, off=0)
+_variant = partial(choice, sizes=False, off=0)
+_NEVER = {"never": math.inf}
+
 REPRESENTATION = choice(
     "representation", "How what is present becomes inputs.", "presence", "timed", "configural", "microstimuli"
 )
-ACTOR_RULE = choice(
-    "actor_rule",
-    "How the actor's weights change.",
-    "advantage",
-    "policy_gradient",
-    "full_gradient",
-    sizes=False,
-    off=0,
+ACTOR_RULE = _variant(
+    "actor_rule", "How the actor's weights change.", "advantage", "policy_gradient", "full_gradient"
 )
 
 _PAPERS = (
     REPRESENTATION,
     HORIZON,
-    Setting("discount", "The worth of the next step's value.", "0.9", SHARE, drugged=True),
-    Setting("critic_rate", "The critic's learning rate.", "0.05", SHARE, drugged=True),
-    Setting("actor_rate", "The actor's learning rate.", "0.005", SHARE, drugged=True),
+    _rate("discount", "The worth of the next step's value.", "0.9"),
+    _rate("critic_rate", "The critic's learning rate.", "0.05"),
+    _rate("actor_rate", "The actor's learning rate.", "0.005"),
     Setting("temperature", "How random choices are.", "1", POSITIVE, drugged=True),
     Setting("perseveration", "The pull of recent responses.", "0.25", drugged=True, off=0),
     Setting("perseveration_decay", "The share of that pull left after a step.", "0.95", SHARE),
-    Setting(
-        "other_actions",
-        "How many things `other` stands for.",
-        "99",
-        Range(1, 10_000, whole=True),
-        lifelong=True,
-        sizes=True,
-    ),
+    _size("other_actions", "How many things `other` stands for.", "99", Range(1, 10_000, whole=True)),
     choice("others_share_weights", "Whether the other actions learn as one.", "false", "true"),
     Setting("actor_start", "The actor's weights at first.", "0.01", lifelong=True),
     Setting("actor_floor", "The least an actor's weight can be.", "0", words={"none": -math.inf}),
@@ -54,25 +53,12 @@ _PAPERS = (
         NOT_NEGATIVE,
         words={"none": math.inf, "auto": math.nan},
     ),
-    Setting(
-        "timing_limit",
-        "The steps after which `timed` stops counting.",
-        "200",
-        Range(0, 10_000, whole=True),
-        lifelong=True,
-        sizes=True,
+    _size(
+        "timing_limit", "The steps after which `timed` stops counting.", "200", Range(0, 10_000, whole=True)
     ),
-    Setting(
-        "dopamine",
-        "The gain on the actor's errors and the critic's good news.",
-        "1",
-        NOT_NEGATIVE,
-        drugged=True,
-    ),
-    Setting("serotonin", "The gain on the critic's bad news.", "1", NOT_NEGATIVE, drugged=True),
+    _gain("dopamine", "The gain on the actor's errors and the critic's good news.", "1"),
+    _gain("serotonin", "The gain on the critic's bad news.", "1"),
 )
-
-_SAME, _NEVER = {"same": math.nan}, {"never": math.inf}
 
 # Each default leaves the papers' equations as they are.
 _BEYOND_PAPERS = (
@@ -83,87 +69,32 @@ _BEYOND_PAPERS = (
         "seconds",
         off=0,
     ),
-    Setting(
-        "choice_interval",
-        "The mean time between choices, on the clock of seconds.",
-        "1 s",
-        POSITIVE,
-        DURATION,
+    _duration("choice_interval", "The mean time between choices, on the clock of seconds.", "1 s"),
+    _gain("vigour", "The gain on the odds of every named response.", "1", off=1),
+    _duration("memory", "How long `microstimuli` remember an event.", "1 min"),
+    _lifelong_share(
+        "context_salience", "How fast a context is learned about, against a stimulus.", "1", off=1
     ),
-    Setting(
-        "vigour", "The gain on the odds of every named response.", "1", NOT_NEGATIVE, drugged=True, off=1
-    ),
-    Setting("memory", "How long `microstimuli` remember an event.", "1 min", POSITIVE, DURATION),
-    Setting(
-        "context_salience",
-        "How fast a context is learned about, against a stimulus.",
-        "1",
-        SHARE,
-        lifelong=True,
-        off=1,
-    ),
-    Setting("memory_salience", "The same, for the memory of an event.", "1", SHARE, lifelong=True),
+    _lifelong_share("memory_salience", "The same, for the memory of an event.", "1"),
     choice("critics", "Whether harm is predicted apart from gain.", "one", "two", off=0),
-    Setting(
-        "critic_trace",
-        "How long an input stays eligible for the critic's learning.",
-        "0 s",
-        NOT_NEGATIVE,
-        DURATION,
-        off=0,
-    ),
-    Setting(
-        "worse_critic_rate",
-        "The critic's rate for bad news.",
-        "same",
-        SHARE,
-        words=_SAME,
-        drugged=True,
-        off=math.nan,
-    ),
-    Setting("associability_rate", "How fast attention follows surprise.", "0", SHARE, drugged=True, off=0),
+    _time_constant("critic_trace", "How long an input stays eligible for the critic's learning."),
+    _worse_rate("worse_critic_rate", "The critic's rate for bad news."),
+    _rate("associability_rate", "How fast attention follows surprise.", "0", off=0),
     ACTOR_RULE,
-    choice(
-        "dopamine_twice",
-        "Whether the actor takes good news as the critic has scaled it.",
-        "false",
-        "true",
-        sizes=False,
-        off=0,
+    _variant(
+        "dopamine_twice", "Whether the actor takes good news as the critic has scaled it.", "false", "true"
     ),
-    Setting(
-        "actor_trace",
-        "How long a choice stays eligible for the actor's learning.",
-        "0 s",
-        NOT_NEGATIVE,
-        DURATION,
-        off=0,
-    ),
-    Setting(
-        "worse_actor_rate",
-        "The actor's rate for bad news.",
-        "same",
-        SHARE,
-        words=_SAME,
-        drugged=True,
-        off=math.nan,
-    ),
-    Setting(
-        "adaptation",
-        "How long the actor's errors stay scaled to the stakes; 0 s for no scaling.",
-        "0 s",
-        NOT_NEGATIVE,
-        DURATION,
-        off=0,
+    _time_constant("actor_trace", "How long a choice stays eligible for the actor's learning."),
+    _worse_rate("worse_actor_rate", "The actor's rate for bad news."),
+    _time_constant(
+        "adaptation", "How long the actor's errors stay scaled to the stakes; 0 s for no scaling."
     ),
     Setting("least_scale", "What `adaptation` divides errors by when nothing is at stake.", "0.25", POSITIVE),
-    Setting(
+    _duration(
         "forgetting",
         "The exposure to an input over which the actor's weights on it fade.",
         "never",
-        POSITIVE,
-        DURATION,
-        _NEVER,
+        words=_NEVER,
         off=math.inf,
     ),
     Setting(
@@ -173,32 +104,14 @@ _BEYOND_PAPERS = (
         NOT_NEGATIVE,
         off=0,
     ),
-    Setting(
-        "pavlovian",
-        "The most that a prediction can suppress or drive a response.",
-        "0",
-        NOT_NEGATIVE,
-        drugged=True,
-        off=0,
-    ),
-    Setting("flight", "The most that pain can drive a response.", "0", NOT_NEGATIVE, drugged=True, off=0),
+    _gain("pavlovian", "The most that a prediction can suppress or drive a response.", "0", off=0),
+    _gain("flight", "The most that pain can drive a response.", "0", off=0),
     Setting("half_effect", "The prediction or pain that has half of its full effect.", "0.5", POSITIVE),
-    Setting(
-        "helplessness_rate",
-        "How fast `flight` follows the subject's control over pain.",
-        "0",
-        SHARE,
-        drugged=True,
+    _rate("helplessness_rate", "How fast `flight` follows the subject's control over pain.", "0"),
+    _lifelong_share(
+        "relapse", "The share of extinction that holds only in its place, and fades.", "0", off=0
     ),
-    Setting(
-        "relapse",
-        "The share of extinction that holds only in its place, and fades.",
-        "0",
-        SHARE,
-        lifelong=True,
-        off=0,
-    ),
-    Setting("recovery", "The time away over which that share fades.", "7 day", POSITIVE, DURATION, _NEVER),
+    _duration("recovery", "The time away over which that share fades.", "7 day", words=_NEVER),
 )
 ACTOR_CRITIC = _PAPERS + _BEYOND_PAPERS
 # While these are off, the other settings beyond the papers' do nothing either.

@@ -3,56 +3,58 @@
 import math
 from functools import partial
 
-import numpy as np
-
 from avoidlang.engine.jit import Native, inline
 from avoidlang.engine.learners.base import Learner
-from avoidlang.engine.learners.linear import choice
-from avoidlang.engine.learners.linear.assembly import assemble, reset_inputs, tune_inputs
-from avoidlang.engine.learners.linear.mind import Mind, allocate, capped, coming_total, move_on, total
-from avoidlang.engine.learners.linear.representations import sense
+from avoidlang.engine.learners.linear.assembly import assemble, for_each_action, tune_inputs
+from avoidlang.engine.learners.linear.clock import reward
+from avoidlang.engine.learners.linear.mind import Mind, allocate, move_on
+from avoidlang.engine.learners.linear.representations import begin, sense
+from avoidlang.engine.learners.linear.weights import capped, coming_total, overlap, salient_level, total
 from avoidlang.engine.world import Senses
 
 
 @inline
-def _drive(mind: Mind, s: Native) -> None:
-    for action in range(mind.now.actions):
-        mind.odds[action] = total(mind, action)
+def _hold(mind: Mind, s: Native, senses: Senses, action: int) -> None:
+    """Keep all that this step's update needs, except for Q(x′, a′)."""
+    pending, reach = mind.pending, overlap(mind)
+    pending.action, pending.discount = action, mind.critic.discount
+    pending.outcome = reward(mind, s, senses) - total(mind, action)
+    pending.better_rate = capped(s.learning_rate * s.dopamine, reach)
+    pending.worse_rate = capped(s.learning_rate * s.serotonin, reach)
+    mind.n.held = mind.n.active
+    for place in range(mind.n.active):
+        mind.held[place], mind.held_levels[place] = mind.active[place], salient_level(mind, place)
 
 
 @inline
-def _update(mind: Mind, following: float) -> float:
-    """The value of the last action made learns, on the inputs that it was made with."""
-    now = mind.now
-    error: float = now.outcome + now.worth * following
-    change = (now.better_rate if error > 0 else now.worse_rate) * error
-    for place in range(now.pending):
-        mind.weights[np.uint64(now.last_response), mind.held[place]] += change * mind.held_levels[place]
-    now.last_response = -1
+def _update(mind: Mind, next_value: float) -> float:
+    """δ = r + γ Q(x′, a′) − Q(x, a), and w[a,i] += rate · δ · sᵢ xᵢ, for the step that is held."""
+    pending, weights, row = mind.pending, mind.weights, mind.pending.action
+    error = pending.outcome + pending.discount * next_value
+    change = (pending.better_rate if error > 0 else pending.worse_rate) * error
+    for place in range(mind.n.held):
+        weights[row, mind.held[place]] += change * mind.held_levels[place]
+    pending.action = -1
     return error
+
+
+@inline
+def _best_next(mind: Mind, available: int) -> float:
+    best = -math.inf
+    for action in range(mind.n.actions):
+        if (available >> action) & 1:
+            best = max(best, coming_total(mind, action))
+    return best
 
 
 @inline
 def _learn(mind: Mind, s: Native, senses: Senses, response: int) -> float:
     """SARSA's update waits for the next choice, so the error that it returns is a step old."""
-    now, error, overlap = mind.now, 0.0, 0.0
-    if now.last_response >= 0:
-        error = _update(mind, total(mind, response))
-    for place in range(now.active):
-        number, level = mind.active[place], mind.levels[place]
-        mind.held[place], mind.held_levels[place] = number, level * mind.inputs[number].salience
-        overlap += mind.held_levels[place] * level
-    now.last_response, now.pending, now.worth = response, now.active, now.discount
-    now.outcome = choice.reward(s, senses) - total(mind, response)
-    now.better_rate = capped(s.learning_rate * s.dopamine, overlap)
-    now.worse_rate = capped(s.learning_rate * s.serotonin, overlap)
+    error = _update(mind, total(mind, response)) if mind.pending.action >= 0 else 0.0
+    _hold(mind, s, senses, response)
     sense(mind, senses, response)
     if senses.cut or not s.next_action:
-        best = 0.0 if senses.cut else -math.inf
-        for action in range(0 if senses.cut else now.actions):
-            if (senses.available >> action) & 1:
-                best = max(best, coming_total(mind, action))
-        error = _update(mind, best)
+        error = _update(mind, 0.0 if senses.cut else _best_next(mind, senses.available))
     move_on(mind)
     return error
 
@@ -60,7 +62,7 @@ def _learn(mind: Mind, s: Native, senses: Senses, response: int) -> float:
 @inline
 def _predict(mind: Mind, s: Native, senses: Senses, cue: int) -> float:
     expected = 0.0
-    for action in range(mind.now.actions):
+    for action in range(mind.n.actions):
         expected += mind.chances[action] * total(mind, action)
     return expected
 
@@ -72,4 +74,4 @@ def _weight(mind: Mind, s: Native, action: int) -> float:
 
 def build() -> Learner:
     room = partial(allocate, critics=0, actors=1)
-    return assemble(room, tune_inputs, reset_inputs, _drive, _learn, _predict, _weight)
+    return assemble(room, tune_inputs, begin, for_each_action(_weight), _learn, _predict, _weight)

@@ -1,92 +1,99 @@
-"""The actor: each action's learned pull, and the three rules by which it changes.
-
-A weight is kept as its distance from `actor_start`.
-"""
+"""The actor: each action's learned drive, and how it changes. A weight is kept as its distance from `actor_start`."""
 
 import math
 
 import numpy as np
 
 from avoidlang.engine.jit import Native, inline
-from avoidlang.engine.learners.linear import envelope, habits
-from avoidlang.engine.learners.linear.critic import CRITICS
-from avoidlang.engine.learners.linear.mind import Mind, level_at, n_active, reinforce, total
+from avoidlang.engine.learners.linear.mind import Mind, level_at, n_active
+from avoidlang.engine.learners.linear.perseveration import choice_total
+from avoidlang.engine.learners.linear.weights import faded, reinforce, salient_level, total
 from avoidlang.protocol.learners.actor_critic import ACTOR_RULE
 
+FIRST_ROW = 2  # after the critics'
 _ADVANTAGE, _POLICY_GRADIENT, _FULL_GRADIENT = ACTOR_RULE.words.values()
 
 
 @inline
+def tune(mind: Mind, s: Native) -> None:
+    mind.actor.forgetting = -math.expm1(-s.step / s.forgetting)
+    mind.actor.trace_fade = math.exp(-s.step / s.actor_trace)
+    mind.actor.scale_fade = math.exp(-s.step / s.adaptation)
+
+
+@inline
 def weight(mind: Mind, s: Native, action: int) -> float:
-    found = total(mind, CRITICS + action)
+    found = total(mind, FIRST_ROW + action)
     for place in range(n_active(mind)):
         found += s.actor_start * level_at(mind, place)
     return found
 
 
 @inline
-def pull(mind: Mind, s: Native, action: int, perseveration: float) -> float:
-    """Without `actor_start`, which is the same for all actions and so changes no choice."""
-    found = total(mind, CRITICS + action)
-    if mind.form.extended and action < mind.now.named and found > 0:
+def drive(mind: Mind, s: Native, action: int, perseveration: float) -> float:
+    """L(a) + perseveration · c[a]·x. `actor_start` is the same for all actions, and so changes no choice."""
+    found = total(mind, FIRST_ROW + action)
+    if mind.form.extended and action < mind.n.responses and found > 0:
         found *= s.vigour
-    return found + perseveration * habits.strength(mind, action) if mind.form.habitual else found
+    return found + perseveration * choice_total(mind, action) if mind.form.perseverates else found
 
 
 @inline
-def teach(mind: Mind, s: Native, chosen: int, error: float) -> None:
-    if mind.form.extended:
-        _teach_by_rule(mind, s, chosen, error)
-    else:
-        _adjust(mind, s, chosen, 1.0, s.actor_rate * s.dopamine * error, s.actor_rate, -0.0)
-
-
-@inline
-def _teach_by_rule(mind: Mind, s: Native, chosen: int, error: float) -> None:
-    now = mind.now
+def learn(mind: Mind, s: Native, active: Native, chosen: int, error: float, at_stake: float) -> None:
+    if not mind.form.extended:
+        # Under the papers' settings, nothing below would change any other action.
+        _update(mind, s, active, chosen, True, 1.0, s.actor_rate, error)
+        return
+    actor, full = mind.actor, s.actor_rule == _FULL_GRADIENT
+    if s.adaptation:
+        actor.scale = max(faded(actor.scale, actor.scale_fade), at_stake)
+        error /= s.least_scale + actor.scale
     rate = s.actor_rate if error > 0 or math.isnan(s.worse_actor_rate) else s.worse_actor_rate
-    error *= s.dopamine if s.dopamine_twice and error > 0 else 1.0
-    full = s.actor_rule == _FULL_GRADIENT
-    # On the clock of seconds, a response near its top rate has little to gain.
-    excess = 0.0
-    if full and now.ticks:
-        excess = 1.0 * (chosen < now.named)
-        for action in range(now.named):
-            excess -= mind.chances[action]
-    for action in range(now.named if full else now.actions):
-        made = 1.0 * (action == chosen)
-        if not (made or full or now.actor_fade or s.forgetting < math.inf):
-            continue
-        if full:
-            credit = (made - mind.chances[action] - mind.odds[action] * excess) * now.coldness * s.vigour
-        elif s.actor_rule == _POLICY_GRADIENT:
-            credit = made * (1 - mind.chances[action]) * now.coldness
-        else:
-            credit = made
-        relaxing, dip = rate * made if s.actor_rule == _ADVANTAGE else 0.0, 0.0
-        if made and action < now.named:
-            dip = s.actor_rate * s.dopamine * s.dopamine_dip * max(0.0, 1 - s.dopamine)
-        _adjust(mind, s, action, credit, rate * s.dopamine * error, relaxing, dip)
+    if s.dopamine_twice and error > 0:
+        error *= s.dopamine
+    excess = _excess(mind, chosen) if full and mind.softmax.choices else 0.0
+    for action in range(mind.n.responses if full else mind.n.actions):
+        made = action == chosen
+        if made or full or actor.trace_fade or s.forgetting < math.inf:
+            _update(mind, s, active, action, made, _credit(mind, s, action, made, excess), rate, error)
 
 
 @inline
-def _adjust(
-    mind: Mind, s: Native, action: int, credit: float, amount: float, relaxing: float, dip: float
+def _excess(mind: Mind, chosen: int) -> float:
+    """E: on the clock of seconds, a response near its top rate has little to gain."""
+    excess = 1.0 if chosen < mind.n.responses else 0.0
+    for response in range(mind.n.responses):
+        excess -= mind.chances[response]
+    return excess
+
+
+@inline
+def _credit(mind: Mind, s: Native, action: int, made: bool, excess: float) -> float:
+    surprise = made - float(mind.chances[action])
+    if s.actor_rule == _FULL_GRADIENT:
+        return float((surprise - mind.shares[action] * excess) * mind.softmax.inverse_temperature * s.vigour)
+    if not made:
+        return 0.0
+    return surprise * mind.softmax.inverse_temperature if s.actor_rule == _POLICY_GRADIENT else 1.0
+
+
+@inline
+def _update(
+    mind: Mind, s: Native, active: Native, action: int, made: bool, credit: float, rate: float, error: float
 ) -> None:
-    """An action's weights give up their losses, and then gain `amount` along their traces."""
-    now, row = mind.now, np.uint64(CRITICS + action)
-    leak, loss = relaxing + now.leak if mind.form.extended else relaxing, relaxing * s.actor_start + dip
-    floor = s.actor_floor - s.actor_start
-    for place in range(n_active(mind)):
-        number, level = mind.active[place], level_at(mind, place)
-        level *= mind.inputs[number].salience if mind.form.extended else 1.0
-        weight = mind.weights[row, number] - level * (leak * mind.weights[row, number] + loss)
-        if mind.form.extended:
-            mind.traces[row, number] += credit * level
-        else:
-            weight = max(weight + amount, floor)  # with no traces, just the present inputs are eligible
-        mind.weights[row, number] = weight
-        if mind.form.crowd and action >= now.named:
-            envelope.cover(mind, s, mind.inputs[number], weight)
+    """zᵢ += credit · sᵢ xᵢ, then mᵢ −= lossᵢ · sᵢ xᵢ, then mᵢ += rate · dopamine · d · zᵢ."""
+    # The loss is `leak` times the weight as it is kept, plus `loss`.
+    leak = rate if made and (not mind.form.extended or s.actor_rule == _ADVANTAGE) else 0.0
+    loss = leak * s.actor_start
     if mind.form.extended:
-        reinforce(mind, CRITICS + action, amount, floor, math.inf, now.actor_fade)
+        leak += mind.actor.forgetting
+        if made and action < mind.n.responses:
+            loss += s.actor_rate * s.dopamine * s.dopamine_dip * max(0.0, 1 - s.dopamine)
+    amount, floor = rate * s.dopamine * error, s.actor_floor - s.actor_start
+    weights, traces, row = mind.weights, mind.traces, np.uint64(FIRST_ROW + action)
+    for place in range(n_active(mind)):
+        number, level = active[place], salient_level(mind, place)
+        if mind.form.extended:
+            traces[row, number] += credit * level
+        weights[row, number] -= level * (leak * weights[row, number] + loss)
+    reinforce(mind, FIRST_ROW + action, active, amount, math.inf, floor, mind.actor.trace_fade)

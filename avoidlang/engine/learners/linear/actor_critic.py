@@ -1,155 +1,131 @@
 """The actor-critic, of which `standard` and each paper's learner are presets."""
 
-import math
 from functools import partial
 
 from avoidlang.engine.jit import Native, inline, kernel
 from avoidlang.engine.learners.base import Learner
-from avoidlang.engine.learners.linear import (
-    actor,
-    choice,
-    critic,
-    crowd,
-    envelope,
-    habits,
-    pavlovian,
-    relapse,
-)
-from avoidlang.engine.learners.linear.assembly import assemble, reset_inputs, tune_inputs
-from avoidlang.engine.learners.linear.mind import Mind, allocate, clear, faded, move_on, total
-from avoidlang.engine.learners.linear.representations import sense
-from avoidlang.engine.native.intrinsics import rarely
+from avoidlang.engine.learners.linear import actor, clock, critic, pavlovian, perseveration, relapse
+from avoidlang.engine.learners.linear.assembly import assemble, tune_inputs
+from avoidlang.engine.learners.linear.mind import Mind, allocate, move_on
+from avoidlang.engine.learners.linear.representations import begin, sense
+from avoidlang.engine.learners.linear.sampling import bounds
+from avoidlang.engine.learners.linear.weights import total
 from avoidlang.engine.native.structs import knowing
 from avoidlang.engine.world import Senses
 
 _resting = knowing(resting=True)
 
 
-@kernel
-def _tune(mind: Mind, s: Native) -> None:
-    now = mind.now
-    tune_inputs(mind, s)
-    critic.tune(mind, s)
-    habit_fade = s.perseveration_decay ** choice.span(s)
-    if habit_fade != now.habit_fade:
-        habits.set_fade(mind, habit_fade)
-        if mind.form.crowd:
-            envelope.refade(mind)
-    envelope.outdate(mind)
-    if mind.form.extended:
-        now.leak, now.actor_fade = -math.expm1(-s.step / s.forgetting), math.exp(-s.step / s.actor_trace)
-        now.scale_fade = math.exp(-s.step / s.adaptation)
-        now.pain_fade = math.exp(-s.step / 2 / pavlovian.LINGER)
-
-
-@kernel
-def _reset(mind: Mind, s: Native, senses: Senses) -> None:
-    reset_inputs(mind, s, senses)
-    if mind.form.crowd:
-        envelope.reset(mind)
-    if mind.form.extended:
-        mind.now.scale = 0.0
-        relapse.reset(mind, senses)
-        pavlovian.reset(mind, s, senses)
-
-
 @inline
 def _drive(mind: Mind, s: Native) -> None:
-    for action in range(mind.now.actions):
-        mind.odds[action] = actor.pull(mind, s, action, s.perseveration)
+    for action in range(mind.n.actions):
+        mind.drives[action] = actor.drive(mind, s, action, s.perseveration)
     if mind.form.extended:
-        mind.now.gain, mind.now.harm = critic.appraise(mind, s)
-        pavlovian.urge(mind, s)
+        mind.critic.gain, mind.critic.harm = critic.predict(mind, s)
+        pavlovian.urge(mind, s, mind.critic.gain, mind.critic.harm)
 
 
 @inline
-def _choose_quickly(mind: Mind, s: Native, senses: Senses, allowed: int, ticket: float) -> tuple[int, float]:
-    """The papers' equations learn without the actions' probabilities, so these need not all be worked out."""
-    if mind.form.crowd:
-        return crowd.choose(mind, s, senses, allowed, ticket)
-    if not mind.form.extended and mind.now.named == 1:
-        lead = actor.pull(mind, s, 0, s.perseveration) - actor.pull(mind, s, 1, s.perseveration)
-        senses.action = choice.one_of_two(allowed, lead * mind.now.coldness - mind.now.log_others, ticket)
-        return senses.action, ticket
-    return -1, ticket
+def _update(mind: Mind, s: Native, senses: Senses, active: Native, action: int, new_inputs: bool) -> float:
+    """δ = r + γ V(x′) − V(x), from which the critic and the actor learn."""
+    reward, discount = clock.reward(mind, s, senses), mind.critic.discount
+    hurt = 0.0  # the part of the reward that a second critic predicts
+    if mind.form.extended:
+        gain, harm = mind.critic.gain, mind.critic.harm
+        blow, ache = pavlovian.feel(mind, s, senses, action)
+        if s.critics:
+            hurt = blow + ache * clock.span(mind, s)
+    else:
+        gain, harm = critic.predict(mind, s)
+    next_gain, next_harm = gain, harm
+    if new_inputs:
+        next_gain, next_harm = (0.0, 0.0) if senses.cut else critic.predict_next(mind, s)
+    gain_error = (reward - hurt) + (discount * next_gain - gain)
+    harm_error = hurt + discount * next_harm - harm
+    error = gain_error + harm_error if critic.has_two(mind, s) else gain_error
+    # What is shown counts for at least a second, or the actor's scale would shrink with the step.
+    at_stake = max(abs(next_gain + next_harm - gain - harm), abs(reward), abs(senses.shown))
+
+    critic.learn(mind, s, active, error, gain_error, harm_error)
+    if mind.form.perseverates:
+        perseveration.renew(mind, active, action)
+    actor.learn(mind, s, active, action, error, at_stake)
+    return error
+
+
+@inline
+def _step(mind: Mind, s: Native, senses: Senses, response: int) -> float:
+    """Sense the next inputs, learn, and move on to them."""
+    changed = not mind.form.resting and senses.changed != 0
+    new_inputs = mind.form.timed or mind.form.microstimuli or changed
+    if new_inputs:
+        sense(mind, senses, response)
+    else:
+        mind.n.steps += 1
+    # A lone input is passed by value, so that it need not be read again after each store.
+    active = (mind.active[0],) if mind.form.timed or mind.form.resting else mind.active
+    action = senses.action
+    error = _update(mind, s, senses, active, action, new_inputs)
+    if mind.form.rejection:
+        bounds.follow(mind, s, active, action, new_inputs)
+    if new_inputs:
+        move_on(mind)
+    if mind.form.extended and changed:
+        _change_scene(mind, s, senses)
+    return error
 
 
 @inline
 def _learn(mind: Mind, s: Native, senses: Senses, response: int) -> float:
     # A long rest has one input, which stays. Told so, the compiler drops every loop.
-    if mind.form.crowd and not mind.form.timed and mind.now.active == 1 and not senses.changed:
-        return _update(_resting(mind), s, senses, response)
-    return _update(mind, s, senses, response)
-
-
-@inline
-def _update(mind: Mind, s: Native, senses: Senses, response: int) -> float:
-    now, action = mind.now, senses.action
-    if mind.form.extended:
-        gain, harm = now.gain, now.harm
-        blow, ache = pavlovian.feel(mind, s, senses, response)
-        reward, hurt = choice.reward(s, senses), blow + ache * choice.span(s) if s.critics else 0.0
-    else:
-        gain, harm = critic.appraise(mind, s)
-        reward, hurt = senses.felt + senses.shown - senses.cost, 0.0
-    moving = mind.form.timed or mind.form.microstimuli or (not mind.form.resting and senses.changed != 0)
-    if moving:
-        sense(mind, senses, response)
-        next_gain, next_harm = (0.0, 0.0) if senses.cut else critic.foresee(mind, s)
-    else:
-        now.step += 1
-        next_gain, next_harm = gain, harm
-    gain_error = (reward - hurt) + (now.discount * next_gain - gain)
-    harm_error = hurt + now.discount * next_harm - harm
-    error: float = gain_error + harm_error if critic.has_two(mind, s) else gain_error
-    critic.teach(mind, s, error, gain_error, harm_error)
-    # What is shown counts for at least a second, or the scale would shrink with the step.
-    at_stake = max(abs(next_gain + next_harm - gain - harm), abs(reward), abs(senses.shown))
-    actor.teach(mind, s, action, _adapted(mind, s, error, at_stake))
-    if mind.form.crowd:
-        envelope.remember(mind, action)
-        if moving or rarely(action < now.named):
-            envelope.outdate(mind)
-    if mind.form.habitual:
-        habits.renew(mind, action)
-    if moving:
-        move_on(mind)
-    if mind.form.extended and senses.changed:
-        _turn(mind, s, senses)
-    return error
-
-
-@inline
-def _adapted(mind: Mind, s: Native, error: float, at_stake: float) -> float:
-    """The error as the actor takes it: on the scale of what has lately been at stake."""
-    if mind.form.extended and s.adaptation:
-        mind.now.scale = max(faded(mind.now.scale, mind.now.scale_fade), at_stake)
-        error /= s.least_scale + mind.now.scale
-    return error
+    if mind.form.rejection and not mind.form.timed and mind.n.active == 1 and not senses.changed:
+        return _step(_resting(mind), s, senses, response)
+    return _step(mind, s, senses, response)
 
 
 @kernel
-def _turn(mind: Mind, s: Native, senses: Senses) -> None:
+def _change_scene(mind: Mind, s: Native, senses: Senses) -> None:
     """What a cut, or a change of place, does."""
-    now, place = mind.now, relapse.place_of(mind, senses)
     if senses.cut:
-        if now.critic_fade or now.actor_fade:
-            clear(mind.traces, now.inputs)
-        now.scale = 0.0
+        if mind.critic.trace_fade or mind.actor.trace_fade:
+            for row in range(len(mind.traces)):
+                for number in range(mind.n.inputs):
+                    mind.traces[row, number] = 0.0
+        mind.actor.scale = 0.0
         pavlovian.settle(mind, s, senses)
-    if s.relapse and (senses.skipped or place != now.place):
-        relapse.move(mind, place, senses.skipped, s.relapse, s.recovery)
+    if s.relapse:
+        relapse.move(mind, s, senses)
+
+
+@kernel
+def _tune(mind: Mind, s: Native) -> None:
+    tune_inputs(mind, s)
+    critic.tune(mind, s)
+    new_decay = perseveration.tune(mind, s)
+    if mind.form.rejection:
+        bounds.tune(mind, new_decay)
+    if mind.form.extended:
+        actor.tune(mind, s)
+
+
+@kernel
+def _reset(mind: Mind, s: Native, senses: Senses) -> None:
+    begin(mind, s, senses)
+    if mind.form.rejection:
+        bounds.reset(mind)
+    if mind.form.extended:
+        mind.actor.scale = 0.0
+        relapse.reset(mind, senses)
+        pavlovian.reset(mind, s, senses)
 
 
 @inline
 def _predict(mind: Mind, s: Native, senses: Senses, cue: int) -> float:
     """A stimulus's own weights are given as they are, so that a safety signal shows."""
-    gain, harm = critic.appraise(mind, s)
+    gain, harm = critic.predict(mind, s)
     return gain + (total(mind, critic.HARM) if cue else harm)
 
 
 def build() -> Learner:
-    room = partial(allocate, critics=critic.CRITICS, actors=1, actor_critic=True)
-    return assemble(
-        room, _tune, _reset, _drive, _learn, _predict, actor.weight, choose_quickly=_choose_quickly
-    )
+    room = partial(allocate, critics=actor.FIRST_ROW, actors=1, actor_critic=True)
+    return assemble(room, _tune, _reset, _drive, _learn, _predict, actor.weight)

@@ -7,17 +7,18 @@ from functools import partial
 
 from avoidlang.engine.jit import Native, inline, kernel
 from avoidlang.engine.learners.base import Learner
-from avoidlang.engine.learners.linear import choice
-from avoidlang.engine.learners.linear.assembly import assemble, first_row, reset_inputs, tune_inputs
-from avoidlang.engine.learners.linear.mind import Mind, allocate, capped, coming_total, move_on, total
-from avoidlang.engine.learners.linear.representations import sense
+from avoidlang.engine.learners.linear.assembly import assemble, first_row, for_each_action, tune_inputs
+from avoidlang.engine.learners.linear.clock import reward
+from avoidlang.engine.learners.linear.mind import Mind, allocate, move_on
+from avoidlang.engine.learners.linear.representations import begin, sense
+from avoidlang.engine.learners.linear.weights import capped, coming_total, overlap, salient_level, total
 from avoidlang.engine.world import Senses
 
 
 @kernel
 def _tune(mind: Mind, s: Native) -> None:
     tune_inputs(mind, s)
-    mind.now.vigour = 1.0  # here it tips the balance of Go and NoGo instead
+    mind.softmax.vigour = 1.0  # here it tips the balance of Go and NoGo instead
 
 
 @inline
@@ -26,10 +27,9 @@ def _weight(mind: Mind, s: Native, action: int) -> float:
 
 
 @inline
-def _drive(mind: Mind, s: Native) -> None:
-    for action in range(mind.now.actions):
-        go, no_go = total(mind, 1 + 2 * action), total(mind, 2 + 2 * action)
-        mind.odds[action] = s.vigour * go - max(2 - s.vigour, 0.0) * no_go
+def _drive(mind: Mind, s: Native, action: int) -> float:
+    go, no_go = total(mind, 1 + 2 * action), total(mind, 2 + 2 * action)
+    return float(s.vigour * go - max(2 - s.vigour, 0.0) * no_go)
 
 
 @inline
@@ -40,17 +40,13 @@ def _grow(mind: Mind, s: Native, row: int, number: int, share: float) -> None:
 
 @inline
 def _learn(mind: Mind, s: Native, senses: Senses, response: int) -> float:
-    now, overlap = mind.now, 0.0
     sense(mind, senses, response)
-    following = 0.0 if senses.cut else coming_total(mind, 0)
-    error: float = choice.reward(s, senses) + now.discount * following - total(mind, 0)
+    next_value = 0.0 if senses.cut else coming_total(mind, 0)
+    error = reward(mind, s, senses) + mind.critic.discount * next_value - total(mind, 0)
     scaled = s.actor_rate * min(max(error / (s.largest_value if s.largest_value else 1.0), -1.0), 1.0)
-    for place in range(now.active):
-        overlap += mind.inputs[mind.active[place]].salience * mind.levels[place] ** 2
-    rate = capped(s.critic_rate * (1.0 if error > 0 else s.serotonin), overlap)
-    for place in range(now.active):
-        number = mind.active[place]
-        level = mind.levels[place] * mind.inputs[number].salience
+    rate = capped(s.critic_rate * (1.0 if error > 0 else s.serotonin), overlap(mind))
+    for place in range(mind.n.active):
+        number, level = mind.active[place], salient_level(mind, place)
         mind.weights[0, number] += rate * error * level
         _grow(mind, s, 1 + 2 * response, number, s.dopamine * scaled * level)
         _grow(mind, s, 2 + 2 * response, number, -max(2 - s.dopamine, 0.0) * scaled * level)
@@ -60,4 +56,4 @@ def _learn(mind: Mind, s: Native, senses: Senses, response: int) -> float:
 
 def build() -> Learner:
     room = partial(allocate, critics=1, actors=2)
-    return assemble(room, _tune, reset_inputs, _drive, _learn, first_row, _weight)
+    return assemble(room, _tune, begin, for_each_action(_drive), _learn, first_row, _weight)

@@ -1,15 +1,8 @@
-"""The records of which a linear learner's mind is made."""
+"""The records in a linear learner's mind, one for each of its parts. A fade is the share left after a step."""
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from avoidlang.compiler.layout import Mask, Record
-
-# The steps for which a habit's decay is tabled, and for which the order of actions is remembered.
-FADES, HISTORY = 2048, 128
-# The envelopes that `crowd.py` keeps, and the entries in the guide to each.
-ENVELOPES, GUIDES = 16, 256
 
 
 @dataclass(frozen=True)
@@ -19,12 +12,33 @@ class Form:
     timed: bool
     configural: bool
     microstimuli: bool
-    extended: (
-        bool  # beyond the papers' equations: saliences, eligibility traces, a clock of seconds and so on
-    )
-    habitual: bool  # it perseverates
-    crowd: bool  # its many other actions are chosen among by `crowd.py`
+    extended: bool  # beyond the papers' equations: saliences, eligibility traces, a clock of seconds…
+    perseverates: bool
+    rejection: bool  # its many other actions are chosen among by the rejection sampler
     resting: bool = False  # known of one step: it has one input, and so will the next, the same
+
+
+class Counts(Record):
+    stimuli: int
+    things: int  # stimuli and contexts
+    responses: int  # the named ones
+    actions: int  # those, and then the other actions
+    steps: int  # lived so far
+    inputs: int  # from here on, how much of the mind's array of that name is in use
+    sets: int
+    active: int
+    coming: int
+    held: int
+
+
+class Representation(Record):
+    placed: int  # it has an input for the nameless place
+    fixed: int  # the inputs that it is born with
+    timing_limit: int
+    ageing: float  # a step, as a share of `memory`
+    present: Mask
+    set: int  # the set on show, and its age
+    age: int
 
 
 class Input(Record):
@@ -32,98 +46,55 @@ class Input(Record):
     associability: float
     surprise: float  # over its present appearance
     stamp: int  # the step on which it was last present
-    low: float  # bounds on the other actions' weights on it
+    low: float  # the range of the other actions' weights on it, which the rejection sampler keeps
     high: float
 
 
-class Habit(Record):
-    """A perseveration trace, kept as its size when last set and that step's number."""
-
-    stamp: int
-    size: float
-
-
-# What perseveration can add to the odds, as a running sum by age, and where to start looking in that.
-ENVELOPE = np.dtype(
-    [
-        *((name, float) for name in ("strength", "base", "guide_scale")),
-        ("sums", float, HISTORY + 1),
-        ("guide", np.uint8, GUIDES),
-    ],
-    align=True,
-)
-
-
-class Now(Record):
-    """The mind's single numbers."""
-
-    # ---- Its sizes
-    stimuli: int
-    things: int  # stimuli and contexts
-    named: int  # responses
-    actions: int
-    others: float  # how many actions each of its other actions stands for
-    log_others: float
-    placed: int  # it has an input for the nameless place
-    fixed: int  # the inputs that it is born with
-    timing_limit: int
-    seconds: float  # in a step
-
-    # ---- What follows from the settings. A fade is the share left after a step.
-    ticks: float  # choices in a step, on the clock of seconds; otherwise 0
-    reach: float  # a step, as a share of `memory`
-    coldness: float
-    vigour: float
-    discount: float
+class Critic(Record):
+    discount: float  # over a step; the rivals use this too
     better_rate: float
     worse_rate: float
     limit: float
-    leak: float
-    critic_fade: float
-    actor_fade: float
-    habit_fade: float
-    scale_fade: float
-    pain_fade: float  # after half a step
-
-    # ---- What it senses
-    step: int
-    inputs: int  # how many it has made, and how many sets it has met
-    sets: int
-    active: int  # how many inputs are above 0 in this step, and in the next
-    coming: int
-    present: Mask
-    set: int  # the set on show, and its age
-    age: int
-    place: int
-    skipped: float
-    last_response: int
-    last_response_at: int
-    weighed: int  # `chances` are up to date
-
-    # ---- What the actor-critic predicts and feels
-    gain: float
+    trace_fade: float
+    gain: float  # as predicted at the choice
     harm: float
+
+
+class Actor(Record):
+    forgetting: float  # the share lost in a step
+    trace_fade: float
+    choice_fade: float
+    scale_fade: float
     scale: float  # of what is at stake
+
+
+class ChoiceTrace(Record):
+    stamp: int  # the step on which it was last set, and its size then
+    size: float
+
+
+class Pavlovian(Record):
+    pain_fade: float  # after half a step
     pain: float
     lingering: float  # the pain of a delivery
     ache: float  # the harm on show, and the good
     comfort: float
     control: float
+    last_response: int
+    last_response_at: int
 
-    # ---- A rival's learning that is still to be done
-    pending: int
+
+class Relapse(Record):
+    place: int
+    skipped: float  # seconds, in all
+
+
+class Pending(Record):
+    """A rival's learning that is still to be done."""
+
+    action: int  # -1 for none
+    rows: Mask  # for Rescorla and Wagner's rule: the cues' own row, then each response's
     outcome: float
-    worth: float
-
-    # ---- The crowd's envelope; see `crowd.py`
-    stale: int
-    allowed: Mask
-    misses: int  # tickets in its unsure part since the bounds were last made tight
-    exact_until: int  # the step before which it cannot be used
-    envelope: int
-    ceiling: float
-    base: float
-    sure: float
-    sure_share: float
-    sure_scale: float
-    total: float
+    discount: float
+    better_rate: float
+    worse_rate: float

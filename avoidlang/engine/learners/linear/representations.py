@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from avoidlang.engine.jit import inline, kernel
+from avoidlang.engine.jit import Native, inline, kernel
 from avoidlang.engine.learners.linear.mind import TAPS, Mind, move_on, new_input, swap
 from avoidlang.engine.native.intrinsics import lowest_bit
 from avoidlang.engine.world import Senses
@@ -20,17 +20,17 @@ _SLOPES = 1 / np.diff(_PEAKS)
 
 @inline
 def _add(mind: Mind, number: int, level: float) -> None:
-    place = np.uint64(mind.now.coming)
+    place = np.uint64(mind.n.coming)
     mind.coming[place] = number
     if mind.form.microstimuli:
         mind.coming_levels[place] = level
-    mind.now.coming += 1
+    mind.n.coming += 1
 
 
 @inline
 def see(mind: Mind, present: int) -> None:
     """Start with an input for each stimulus and context."""
-    mind.now.coming = 0
+    mind.n.coming = 0
     while present:
         _add(mind, lowest_bit(present), 1.0)
         present &= present - 1
@@ -39,29 +39,28 @@ def see(mind: Mind, present: int) -> None:
 @inline
 def add_place(mind: Mind, senses: Senses) -> None:
     """Where there is no context, the subject is still somewhere."""
-    if mind.now.placed and not senses.place:
-        _add(mind, mind.now.things, 1.0)
+    if mind.representation.placed and not senses.place:
+        _add(mind, mind.n.things, 1.0)
 
 
 @inline
 def _find_set(mind: Mind, senses: Senses, present: int) -> int:
-    now = mind.now
-    for number in range(now.sets):
+    for number in range(mind.n.sets):
         if mind.sets[number] == present:
             return number
-    if now.sets == len(mind.sets):
+    if mind.n.sets == len(mind.sets):
         senses.crowded = 1
         return 0
-    mind.sets[now.sets], mind.reached[now.sets] = present, 0
-    now.sets += 1
-    return now.sets - 1
+    mind.sets[mind.n.sets], mind.reached[mind.n.sets] = present, 0
+    mind.n.sets += 1
+    return mind.n.sets - 1
 
 
 @kernel
 def _reach(mind: Mind, senses: Senses, number: int, age: int) -> None:
     """A set's inputs are made as its ages are first met."""
     while mind.reached[number] <= age:
-        if mind.now.inputs == len(mind.inputs):
+        if mind.n.inputs == len(mind.inputs):
             senses.crowded = 1
             return
         mind.timed[number, mind.reached[number]] = new_input(mind)
@@ -80,7 +79,7 @@ def _see_set(mind: Mind, senses: Senses, present: int, number: int, age: int) ->
 @inline
 def _recall(mind: Mind, first: int, steps: float) -> None:
     """An event's age, taken at the middle of the step, is shared between the two taps that peak around it."""
-    age = (steps + 0.5) * mind.now.reach
+    age = (steps + 0.5) * mind.representation.ageing
     if age < 1:
         tap = (age >= _PEAKS[1]) + (age >= _PEAKS[2]) + (age >= _PEAKS[3])
         share = (age - _PEAKS[tap]) * _SLOPES[tap]
@@ -91,75 +90,76 @@ def _recall(mind: Mind, first: int, steps: float) -> None:
 
 @inline
 def _first_tap(mind: Mind, stimulus: int) -> int:
-    return mind.now.things + 1 + 2 * TAPS * stimulus
+    return mind.n.things + 1 + 2 * TAPS * stimulus
 
 
 @inline
 def _remember(mind: Mind, senses: Senses, response: int) -> None:
     """Note this step's events, and add the taps of all that are still remembered."""
-    now, present = mind.now, senses.present
-    if response < now.named:
-        mind.since[now.stimuli + response] = now.step
-    events = (present ^ now.present) | (senses.delivered & ~present)
+    present, since, step, stimuli = senses.present, mind.since, mind.n.steps, mind.n.stimuli
+    if response < mind.n.responses:
+        since[stimuli + response] = step
+    events = (present ^ mind.representation.present) | (senses.delivered & ~present)
     if senses.cut:
-        for source in range(len(mind.since)):
-            mind.since[source] = -math.inf
+        for source in range(len(since)):
+            since[source] = -math.inf
         events = present | senses.opening
-    for stimulus in range(now.stimuli):
+    for stimulus in range(stimuli):
         if (events >> stimulus) & 1:
-            mind.since[stimulus] = now.step
-        off = TAPS * (~present >> stimulus & 1)
-        _recall(mind, _first_tap(mind, stimulus) + off, now.step - mind.since[stimulus])
-    for made in range(now.named):
-        _recall(mind, _first_tap(mind, now.stimuli) + TAPS * made, now.step - mind.since[now.stimuli + made])
+            since[stimulus] = step
+        off = 0 if (present >> stimulus) & 1 else TAPS
+        _recall(mind, _first_tap(mind, stimulus) + off, step - since[stimulus])
+    for made in range(mind.n.responses):
+        _recall(mind, _first_tap(mind, stimuli) + TAPS * made, step - since[stimuli + made])
 
 
 @inline
 def sense(mind: Mind, senses: Senses, response: int) -> None:
     """Move the clock on, past a step with this response."""
-    now, present = mind.now, senses.present
-    now.step += 1
+    seen, present = mind.representation, senses.present
+    mind.n.steps += 1
     if mind.form.timed or mind.form.configural:
-        if senses.cut or present != now.present:
-            now.set, now.age = _find_set(mind, senses, present), 0
-        elif now.age < now.timing_limit:
-            now.age += 1
-        _see_set(mind, senses, present, now.set, now.age)
+        if senses.cut or present != seen.present:
+            seen.set, seen.age = _find_set(mind, senses, present), 0
+        elif seen.age < seen.timing_limit:
+            seen.age += 1
+        _see_set(mind, senses, present, seen.set, seen.age)
     else:
         see(mind, present)
     if mind.form.microstimuli:
         add_place(mind, senses)
         _remember(mind, senses, response)
-    now.present = present
+    seen.present = present
 
 
 @kernel
 def imagine(mind: Mind, senses: Senses, cue: int, age: int, in_place: bool) -> None:
     """Make the present inputs those of a stimulus shown alone for `age` steps. `swap` puts the real ones back."""
-    now, whole = mind.now, cue | senses.place
+    whole, limit = cue | senses.place, mind.representation.timing_limit
     if mind.form.timed or mind.form.configural:
         number = _find_set(mind, senses, whole)
-        _see_set(mind, senses, whole if in_place else cue, number, min(age, now.timing_limit))
+        _see_set(mind, senses, whole if in_place else cue, number, min(age, limit))
     else:
         see(mind, whole if in_place else cue)
     if in_place:
         add_place(mind, senses)
     if mind.form.microstimuli:
-        for stimulus in range(now.stimuli):
+        for stimulus in range(mind.n.stimuli):
             if (cue >> stimulus) & 1:
                 _recall(mind, _first_tap(mind, stimulus), age)
     swap(mind)
 
 
 @kernel
-def begin(mind: Mind, senses: Senses, context_salience: float, memory_salience: float) -> None:
+def begin(mind: Mind, s: Native, senses: Senses) -> None:
     """Forget everything, and sense a life's first step."""
-    now = mind.now
-    now.step = now.inputs = now.sets = now.present = 0
-    now.last_response = -1
-    for number in range(now.fixed):
+    mind.n.steps = mind.n.inputs = mind.n.sets = mind.representation.present = 0
+    mind.pending.action = -1
+    for number in range(mind.representation.fixed):
         new_input(mind)
-        if number >= now.stimuli:
-            mind.inputs[number].salience = context_salience if number <= now.things else memory_salience
-    sense(mind, senses, now.named)
+        if mind.form.microstimuli and number > mind.n.things:
+            mind.inputs[number].salience = s.memory_salience
+        elif number >= mind.n.stimuli:
+            mind.inputs[number].salience = s.context_salience
+    sense(mind, senses, mind.n.responses)
     move_on(mind)

@@ -7,17 +7,19 @@ from functools import partial
 
 from avoidlang.engine.jit import Native, inline, kernel
 from avoidlang.engine.learners.base import Learner
-from avoidlang.engine.learners.linear import choice
-from avoidlang.engine.learners.linear.assembly import assemble, first_row
-from avoidlang.engine.learners.linear.mind import Mind, allocate, capped, move_on, total
+from avoidlang.engine.learners.linear.assembly import assemble, first_row, for_each_action
+from avoidlang.engine.learners.linear.clock import reward
+from avoidlang.engine.learners.linear.mind import Mind, allocate, move_on
 from avoidlang.engine.learners.linear.representations import add_place, begin, see
+from avoidlang.engine.learners.linear.sampling import softmax
+from avoidlang.engine.learners.linear.weights import capped, overlap, salient_level, total
 from avoidlang.engine.world import Senses
 
 
 @inline
 def _cues(mind: Mind, s: Native, senses: Senses) -> int:
     cues: int = senses.present
-    for stimulus in range(mind.now.stimuli):
+    for stimulus in range(mind.n.stimuli):
         if s.value[stimulus]:
             cues &= ~(1 << stimulus)
     return cues
@@ -25,8 +27,9 @@ def _cues(mind: Mind, s: Native, senses: Senses) -> int:
 
 @inline
 def _start(mind: Mind, senses: Senses, cues: int) -> None:
-    # `pending` has a bit for each row that takes part: the cues' own, then each response's.
-    mind.now.present, mind.now.outcome, mind.now.pending, mind.now.weighed = cues, 0.0, 1, 0
+    mind.representation.present = cues
+    mind.pending.outcome, mind.pending.rows = 0.0, 1
+    mind.softmax.weighed = 0
     see(mind, cues)
     add_place(mind, senses)
     move_on(mind)
@@ -34,7 +37,7 @@ def _start(mind: Mind, senses: Senses, cues: int) -> None:
 
 @kernel
 def _reset(mind: Mind, s: Native, senses: Senses) -> None:
-    begin(mind, senses, s.context_salience, 1.0)
+    begin(mind, s, senses)
     _start(mind, senses, _cues(mind, s, senses))
 
 
@@ -43,42 +46,35 @@ def _weight(mind: Mind, s: Native, action: int) -> float:
     return total(mind, 1 + action)
 
 
-@inline
-def _drive(mind: Mind, s: Native) -> None:
-    for action in range(mind.now.actions):
-        mind.odds[action] = _weight(mind, s, action)
-
-
 @kernel
-def _finish(mind: Mind, s: Native) -> float:
-    now, overlap = mind.now, 0.0
-    error: float = now.outcome
-    for row in range(1 + now.named):
-        if (now.pending >> row) & 1:
+def _update(mind: Mind, s: Native) -> float:
+    """δ = the stretch's reward − Σ w·x, and each wᵢ += rate · δ · sᵢ xᵢ, over the rows that took part."""
+    error, rows, reach = mind.pending.outcome, mind.pending.rows, 0.0
+    for row in range(1 + mind.n.responses):
+        if (rows >> row) & 1:
             error -= total(mind, row)
-            for place in range(now.active):
-                overlap += mind.inputs[mind.active[place]].salience
-    rate = capped(s.learning_rate * (s.dopamine if error > 0 else s.serotonin), overlap)
-    for row in range(1 + now.named):
-        for place in range(now.active * ((now.pending >> row) & 1)):
-            mind.weights[row, mind.active[place]] += rate * error * mind.inputs[mind.active[place]].salience
+            reach += overlap(mind)
+    rate = capped(s.learning_rate * (s.dopamine if error > 0 else s.serotonin), reach)
+    for row in range(1 + mind.n.responses):
+        if (rows >> row) & 1:
+            for place in range(mind.n.active):
+                mind.weights[row, mind.active[place]] += rate * error * salient_level(mind, place)
     return error
 
 
 @inline
 def _learn(mind: Mind, s: Native, senses: Senses, response: int) -> float:
-    now, error = mind.now, 0.0
-    now.outcome += choice.reward(s, senses)
-    now.pending |= 2 << response
-    cues = now.present
+    mind.pending.outcome += reward(mind, s, senses)
+    mind.pending.rows |= 2 << response
+    cues, error = mind.representation.present, 0.0
     if senses.changed:
-        cues, now.weighed = _cues(mind, s, senses), 0
-    if senses.cut or senses.felt or cues != now.present:
-        error = _finish(mind, s)
+        cues, mind.softmax.weighed = _cues(mind, s, senses), 0
+    if senses.cut or senses.felt or cues != mind.representation.present:
+        error = _update(mind, s)
         _start(mind, senses, cues)
     return error
 
 
 def build() -> Learner:
-    room = partial(allocate, critics=1, actors=1)
-    return assemble(room, choice.tune_clock, _reset, _drive, _learn, first_row, _weight, steady=True)
+    room, drive = partial(allocate, critics=1, actors=1), for_each_action(_weight)
+    return assemble(room, softmax.tune, _reset, drive, _learn, first_row, _weight, steady=True)
