@@ -41,7 +41,9 @@ def test_no_folder_imports_a_later_one():
 
 
 def test_no_modules_import_each_other_in_a_circle():
-    order = list(TopologicalSorter({module: set(imported_by(module)) - {module} for module in MODULES}).static_order())
+    order = list(
+        TopologicalSorter({module: set(imported_by(module)) - {module} for module in MODULES}).static_order()
+    )
     assert len(order) == len(MODULES)
 
 

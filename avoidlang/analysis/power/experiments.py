@@ -171,7 +171,9 @@ def _effects(design: Design, samples: dict[int, Floats], plan: Plan) -> Iterator
     counts: dict[tuple[str, ...], list[int]] = defaultdict(lambda: [0] * len(plan.sizes))
     for size, values in samples.items():
         group = np.repeat(np.arange(values.shape[1]), size)
-        arranged = RepeatedMeasures(design.arranged.between, design.arranged.within, np.arange(len(group)), group)
+        arranged = RepeatedMeasures(
+            design.arranged.between, design.arranged.within, np.arange(len(group)), group
+        )
         tests = mixed_anova(arranged, values.reshape(len(values), len(group), *values.shape[3:]))
         for effect, found in zip(tests.effects, (tests.p < plan.alpha).sum(axis=0).tolist(), strict=True):
             counts[effect][plan.sizes.index(size)] = found
