@@ -69,7 +69,7 @@ class Fit:
         return [
             f"{own.candidate.label}: {caution}"
             for own, checked in zip(self.rivals, self._curves[1:], strict=True)
-            for caution in [checked.verdict] * (not checked.agrees) + own.cautions
+            for caution in (own.cautions if checked.agrees else [checked.verdict, *own.cautions])
             if caution not in shared
         ]
 
@@ -97,7 +97,7 @@ class Fit:
 
     @property
     def cautions(self) -> list[str]:
-        return [self.agreement] * (not self.agrees) + self.fitted.cautions
+        return self.fitted.cautions if self.agrees else [self.agreement, *self.fitted.cautions]
 
     @property
     def agrees(self) -> bool:

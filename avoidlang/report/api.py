@@ -90,7 +90,8 @@ def _add_report(
 
 def page_files(report: bool, formats: Sequence[str]) -> list[str]:
     """The names that a page will need, as far as they are known before it is drawn."""
-    return [REPORT] * report + [f"{FIGURES}/{_ANY_FIGURE}"] * bool(formats)
+    page = [REPORT] if report else []
+    return [*page, f"{FIGURES}/{_ANY_FIGURE}"] if formats else page
 
 
 def read_formats(written: Sequence[str] | str) -> list[str]:

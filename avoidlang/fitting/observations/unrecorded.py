@@ -17,7 +17,9 @@ def cautions_for(protocol: Protocol, data: Data, unsaid: int, set_aside: frozens
     ]
     valued = [name for name in stimuli if name in protocol.valued]
     untyped = bool(unsaid & TRIAL_TYPE) and "trial_type" not in data.roles
-    lacking = [f"when {_quoted(valued)} came"] * bool(valued) + ["each trial's type"] * untyped
+    lacking = [f"when {_quoted(valued)} came"] if valued else []
+    if untyped:
+        lacking.append("each trial's type")
     if (stimuli or untyped) and (columns := _varying(protocol, data)):
         what = lacking[0] if lacking else f"when {_quoted(stimuli)} came"
         if lacking:

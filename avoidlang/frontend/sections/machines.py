@@ -204,6 +204,7 @@ def read_action(reader: Reader, phrase: Phrase, states: list[str]) -> Action:
             return StartLatency(span)
         case "record":
             require_name(parts[1])
+            names.note_symbol("record", parts[1].text, parts[1].span)  # even if its value is at fault
             value = reader.within("`record`", add="insides").number(parts[0])
             return Record(span, _column(names, parts[1], Record.column, value.type), value)
     raise NotImplementedError(f"the action `{phrase.kind}` has no reader")
