@@ -16,7 +16,8 @@ from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespac
 from typing import Any
 
 import numpy as np
-from numba.core.typing.templates import builtin_registry
+
+from avoidlang.engine.native.internals import overloads_of
 
 # What comes from these is known by its name alone.
 _LIBRARIES = {
@@ -113,11 +114,9 @@ def _function_parts(function: FunctionType, names: tuple[str, ...]) -> list[obje
 
 def _overloads(thing: object) -> Iterator[object]:
     """What numba compiles in place of a function, where a plug-in has used `numba.extending.overload`."""
-    for function, kind in builtin_registry.globals if callable(thing) else ():
-        for template in getattr(kind, "templates", ()) if function is thing else ():
-            overload = getattr(template, "_overload_func", None)
-            if overload and not is_library(overload.__module__):
-                yield overload
+    for overload in overloads_of(thing) if callable(thing) else ():
+        if not is_library(overload.__module__):
+            yield overload
 
 
 def _names(code: CodeType) -> Iterator[str]:

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from avoidlang.compiler import layout
 from avoidlang.compiler.program import Program
-from avoidlang.engine import events, world
+from avoidlang.engine import events, jit, world
 from avoidlang.engine.apparatus.generated import code_table
 from avoidlang.engine.apparatus.orders import deal_address
 from avoidlang.engine.apparatus.step import advance_address
 from avoidlang.engine.chance import key_of
+from avoidlang.engine.first_run import compile_apparatus_during
 from avoidlang.engine.native.intrinsics import address_of
 from avoidlang.engine.numbers import Numbers
 from avoidlang.engine.plugins import compiled_learner
@@ -62,6 +63,7 @@ class Workspace:
         self.address = address_of(self._world)
         self.compiled = compiled_learner(self.numbers.model, self.numbers.words)
         self.mind = self.compiled.learner.allocate(self.numbers.sizes)
+        compile_apparatus_during(self._compile_the_rest)
         self._load_program()
         self._make_memory()
         self._changing = list(self.arrays)
@@ -80,6 +82,11 @@ class Workspace:
         parts = self.mind if isinstance(self.mind, tuple) else (self.mind,)
         whole = (part.base if isinstance(part, np.void) else part for part in parts)
         return [part for part in whole if isinstance(part, np.ndarray)]
+
+    def _compile_the_rest(self) -> None:
+        code_table(self.program)
+        records = (world.World.dtype, world.Senses.dtype, self.compiled.settings)
+        jit.compile_for(self.compiled.live, *(np.zeros(1, record)[0] for record in records), self.mind)
 
     def _hold(self, **arrays: Array) -> None:
         """Keep the arrays alive, and put their addresses in the world's fields of the same names."""

@@ -1,8 +1,14 @@
 """The cache of machine code may be missing, damaged or unwritable, and nothing changes but the wait."""
 
+import shutil
+import subprocess
+import sys
+import threading
+
 import pytest
 
-from avoidlang.engine import jit
+from avoidlang.engine import first_run, jit
+from avoidlang.engine.apparatus.step import advance_address
 from avoidlang.engine.native import cache
 
 
@@ -62,3 +68,62 @@ def test_a_cache_that_cannot_be_written_is_done_without(folder):
 def test_a_kernel_can_be_called_from_python_once_it_is_compiled(folder):
     tripled = jit.kernel(lambda number: 3 * number)
     assert jit.entry(lambda number: tripled(number), "calls")(14) == tripled(14) == 42
+
+
+@pytest.fixture
+def second_process(folder, monkeypatch):
+    """Makes this a first run on two cores, and lists the processes that it starts."""
+    started, start = [], subprocess.Popen
+
+    def record(*arguments, **named):
+        started.append(start(*arguments, **named))
+        return started[-1]
+
+    monkeypatch.setattr(first_run, "_tried", threading.Event())
+    monkeypatch.setattr(first_run, "cores", lambda: 2)
+    monkeypatch.setattr(subprocess, "Popen", record)
+    return started
+
+
+def test_a_second_process_stores_the_apparatus(second_process, tmp_path, monkeypatch):
+    monkeypatch.setenv("AVOIDLANG_CACHE", str(tmp_path / "stored"))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "numba.py").write_text("raise SystemExit('imported from the folder of a protocol')")
+    monkeypatch.setattr(first_run, "_PATIENCE_SECONDS", 600)
+    worked = []
+    first_run.compile_apparatus_during(lambda: worked.append(True))
+    assert worked and second_process[0].returncode == 0
+
+    (stored,) = (tmp_path / "stored").iterdir()
+    monkeypatch.setattr(cache, "cache_folder", lambda: stored)
+    monkeypatch.setattr(cache, "on_slow_compile", [lambda: pytest.fail("it was compiled again")])
+    monkeypatch.setattr(jit, "_CFUNCS", {})
+    assert advance_address()
+
+
+def test_ctrl_c_ends_the_second_process(second_process, monkeypatch):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(first_run, "_ARGUMENTS", ("-c", "import time; time.sleep(30)"))
+    with pytest.raises(KeyboardInterrupt):
+        first_run.compile_apparatus_during(interrupt)
+    assert second_process[0].returncode not in (None, 0)
+
+
+@pytest.mark.parametrize("reason", ["old cache", "unwritable cache", "one core", "embedded", "no python"])
+def test_no_second_process_is_started_where_it_cannot_help(reason, second_process, folder, monkeypatch):
+    match reason:
+        case "old cache":
+            folder.mkdir()
+        case "unwritable cache":
+            folder.write_text("a file is in the way")
+            monkeypatch.setattr(cache, "cache_folder", lambda: folder / "inside")
+        case "one core":
+            monkeypatch.setattr(first_run, "cores", lambda: 1)
+        case "embedded":
+            monkeypatch.setattr(sys, "executable", shutil.which("true"))
+        case "no python":
+            monkeypatch.setattr(sys, "executable", str(folder / "python"))
+    first_run.compile_apparatus_during(lambda: pytest.fail("there is nothing to wait for"))
+    assert not second_process

@@ -1,1 +1,1 @@
-"""What numba needs to be taught, and the only code that uses its internals, with `jit.py`."""
+"""Extensions to numba. Only `internals.py` relies on its private classes."""

@@ -6,20 +6,15 @@ is keyed by all the engine's sources, and treats a file that fails its checksum 
 
 import contextlib
 import hashlib
-import pickle
 import platform
 import sys
 import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numba
 import numpy as np
-from numba.core.caching import NullCache
-from numba.core.compiler import CompileResult
-from numba.core.runtime import rtsys
 
 from avoidlang.shipped import user_cache
 
@@ -45,30 +40,29 @@ def cache_folder() -> Path:
     return user_cache() / digest(versions.encode() + b"".join(path.read_bytes() for path in sources))
 
 
-class Cache(NullCache):  # type: ignore[misc]
-    def __init__(self, key: str, slow: bool = False) -> None:
-        self.key, self.slow = key, slow
+def read(key: str) -> bytes | None:
+    path = _path(key)
+    with contextlib.suppress(OSError):
+        stored = path.read_bytes()
+        checksum, data = stored[:32], stored[32:]
+        if checksum == _checksum(path, data):
+            return data
+    return None
 
-    def _path(self, signature: Any, codegen: Any) -> Path:
-        arguments = getattr(signature, "args", signature)
-        return cache_folder() / digest(f"{self.key} {tuple(arguments)} {codegen.magic_tuple()}".encode())
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        path = self._path(signature, context.codegen())
-        with contextlib.suppress(OSError):
-            stored = path.read_bytes()
-            if stored[:32] == digest(path.name.encode() + stored[32:]).encode():
-                rtsys.initialize(context)
-                return CompileResult._rebuild(context, *pickle.loads(stored[32:]))
-        for announce in on_slow_compile if self.slow else ():
-            announce()
-        return None
+def write(key: str, data: bytes) -> None:
+    """Without a writable cache each run compiles again, and is otherwise the same."""
+    path = _path(key)
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+            file.write(_checksum(path, data) + data)
+        Path(file.name).replace(path)
 
-    def save_overload(self, signature: Any, result: Any) -> None:
-        path, data = self._path(signature, result.codegen), numba.core.serialize.dumps(result._reduce())
-        # Without a writable cache each run compiles again, and is otherwise the same.
-        with contextlib.suppress(OSError):
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-                file.write(digest(path.name.encode() + data).encode() + data)
-            Path(file.name).replace(path)
+
+def _path(key: str) -> Path:
+    return cache_folder() / digest(key.encode())
+
+
+def _checksum(path: Path, data: bytes) -> bytes:
+    return digest(path.name.encode() + data).encode()
