@@ -7,7 +7,6 @@ from typing import Any, TypeVar, cast
 import numba
 
 from avoidlang.engine.native import internals
-from avoidlang.engine.native.cache import digest
 from avoidlang.engine.native.pipeline import pipeline
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -44,7 +43,7 @@ def shared(function: Function) -> Function:
 
 def entry(function: Callable[..., Any], key: str) -> Callable[..., Any]:
     """A function that Python calls, which runs without the GIL. `key` stands for whatever it closes over."""
-    return cast(Callable[..., Any], internals.cached_njit(_named_after(key, function), _OUTERMOST, key))
+    return cast(Callable[..., Any], internals.cached_njit(function, _OUTERMOST, key))
 
 
 def compile_for(entry: Any, *arguments: object) -> None:
@@ -60,12 +59,5 @@ def address(function: Callable[..., Any], signature: Any, key: str, slow: bool =
     """Where compiled code can call a function, which is compiled once whoever calls it."""
     with _LOCK:
         if key not in _CFUNCS:
-            named = _named_after(key, function)
-            _CFUNCS[key] = internals.cached_cfunc(named, signature, _OUTERMOST, key, slow)
+            _CFUNCS[key] = internals.cached_cfunc(function, signature, _OUTERMOST, key, slow)
     return int(_CFUNCS[key].address)
-
-
-def _named_after(key: str, function: Function) -> Function:
-    """Machine code from different runs meets in one process, where equal names would be taken for equal code."""
-    function.__qualname__ = f"{function.__name__}_{digest(key.encode())}"
-    return function

@@ -70,6 +70,27 @@ def test_a_kernel_can_be_called_from_python_once_it_is_compiled(folder):
     assert jit.entry(lambda number: tripled(number), "calls")(14) == tripled(14) == 42
 
 
+SCALE = """
+import sys
+from avoidlang.engine import jit
+
+def scale(factor):
+    scaled = jit.kernel(lambda number: factor * number)
+    return jit.entry(lambda number: scaled(number), f"scale by {factor}")(7)
+
+print(*(scale(int(factor)) for factor in sys.argv[1:]))
+"""
+
+
+def test_kernels_of_one_name_from_different_runs_are_kept_apart(tmp_path, monkeypatch):
+    monkeypatch.setenv("AVOIDLANG_CACHE", str(tmp_path))
+
+    def run(*factors):
+        return subprocess.check_output([sys.executable, "-c", SCALE, *factors], text=True).split()
+
+    assert [run("2"), run("3"), run("2", "3")] == [["14"], ["21"], ["14", "21"]]
+
+
 @pytest.fixture
 def second_process(folder, monkeypatch):
     """Makes this a first run on two cores, and lists the processes that it starts."""
@@ -122,7 +143,7 @@ def test_no_second_process_is_started_where_it_cannot_help(reason, second_proces
         case "one core":
             monkeypatch.setattr(first_run, "cores", lambda: 1)
         case "embedded":
-            monkeypatch.setattr(sys, "executable", shutil.which("true"))
+            monkeypatch.setattr(sys, "executable", str(shutil.copy(sys.executable, folder.with_name("host"))))
         case "no python":
             monkeypatch.setattr(sys, "executable", str(folder / "python"))
     first_run.compile_apparatus_during(lambda: pytest.fail("there is nothing to wait for"))

@@ -1,10 +1,13 @@
 """All that the engine uses of numba's private classes and options. Look here first when a new numba fails."""
 
+import itertools
 import pickle
+import secrets
 from collections.abc import Callable
 from typing import Any
 
 from numba.core import serialize, types
+from numba.core.bytecode import FunctionIdentity
 from numba.core.caching import NullCache
 from numba.core.ccallback import CFunc
 from numba.core.compiler import CompileResult
@@ -73,6 +76,9 @@ class _Cache(NullCache):  # type: ignore[misc]
         if stored is None:
             for announce in cache.on_slow_compile if self.slow else ():
                 announce()
+            # Code from different runs meets in one process, where equal symbols are taken for equal code.
+            # A symbol includes this counter, which would start from 1 in every run.
+            FunctionIdentity._unique_ids = itertools.count(secrets.randbits(62))
             return None
         rtsys.initialize(context)
         return CompileResult._rebuild(context, *pickle.loads(stored))
