@@ -13,8 +13,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # What only compiled code can say the type of, such as a learner's settings.
 Native = Any
 
-
-# numba optimises a function by itself, and again in each caller. `optsize` unrolls no loops, which halves that work.
+# numba optimises a function by itself, and again in each caller. `optsize` unrolls no loops, which shortens that work.
 _INLINED = pipeline("optsize")
 _CALLED = pipeline("optsize", "noinline")
 _VECTORISED = pipeline("noinline")
@@ -27,7 +26,7 @@ def kernel(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """A kernel that is merged into its callers: for the hot path, and for closures, whose names repeat."""
+    """A kernel that is merged into its callers, for the hot path."""
     return cast(Function, internals.Kernel(function, _INLINED, inlined=True))
 
 

@@ -21,6 +21,14 @@ from avoidlang.engine.native import cache
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy"}
 
 
+def _randomise_symbols() -> None:
+    """Machine code from different runs meets in one process, where equal symbols are taken for equal code."""
+    FunctionIdentity._unique_ids = itertools.count(secrets.randbits(62))  # numba counts from 1 in every run
+
+
+_randomise_symbols()
+
+
 class Kernel(CPUDispatcher):  # type: ignore[misc]
     """Compiled for its compiled callers alone. Python gets the function as it was written."""
 
@@ -76,9 +84,7 @@ class _Cache(NullCache):  # type: ignore[misc]
         if stored is None:
             for announce in cache.on_slow_compile if self.slow else ():
                 announce()
-            # Code from different runs meets in one process, where equal symbols are taken for equal code.
-            # A symbol includes this counter, which would start from 1 in every run.
-            FunctionIdentity._unique_ids = itertools.count(secrets.randbits(62))
+            _randomise_symbols()  # again, since a forked process has its parent's counter
             return None
         rtsys.initialize(context)
         return CompileResult._rebuild(context, *pickle.loads(stored))
