@@ -122,6 +122,10 @@ def whole(text: str) -> int:
 def ordinal(text: str) -> int:
     """A trial's or session's number, also as `T3` or `day 3`."""
     labelled = re.fullmatch(r"(?:t|trial|s|session|d|day)[ _.-]?(\d+)", tidy(text), re.IGNORECASE)
+    if re.fullmatch(r"\d{1,4}([./-])\d\d?\1(\d\d?|\d{4})([ T].*)?", tidy(text)):
+        raise ValueError(
+            f"`{text}` is a date", "Number the sessions 1, 2, 3 and so on, in the order of their dates."
+        )
     return whole(labelled[1] if labelled else text)
 
 

@@ -103,7 +103,7 @@ def read_events(
         "row": pl.Series(body.numbers),
         "subject": body.read(columns["subject"], cells.tidy, pl.String),
         "phase": body.read(columns["phase"], partial(_code, vocabulary.phases, "phase", recode), pl.Int64),
-        "session": body.read(columns["session"], cells.whole, pl.Int64),
+        "session": body.read(columns["session"], cells.ordinal, pl.Int64),
         "kind": kinds,
         "code": code,
         "value": value,
@@ -149,10 +149,13 @@ def _body(sheet: Sheet, known: list[str], ignore: Sequence[str]) -> tuple[Sheet,
         )
         remedy = "It needs the columns and words that `avoidlang run --record events` writes."
         raise sheet.error(header.number, cause, remedy)
-    if (odd := (body.filled()[1] >= len(header.cells)) | (body.column(columns["subject"]) == 0)).any():
+    if (odd := body.filled()[1] >= len(header.cells)).any():
         raise sheet.error(
             int(body.numbers[odd][0]), "this row's cells do not match the header", "Correct the row."
         )
+    if (nameless := body.column(columns["subject"]) == 0).any():
+        remedy = "Write the subject on every row, since an event record's rows may be in any order."
+        raise sheet.error(int(body.numbers[nameless][0]), "this row has no subject", remedy)
     return body, columns
 
 

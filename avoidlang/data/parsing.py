@@ -11,7 +11,6 @@ from avoidlang.data import cells
 from avoidlang.data.headers import TIMES, Column, Vocabulary
 from avoidlang.data.parts import Part, first_columns
 from avoidlang.data.recoding import Field, translations
-from avoidlang.data.sheet import Sheet
 
 # `outcomes` is a mask of those that the row allows, with bit 0 for unscored. Times are in seconds.
 COLUMNS: dict[str, type[pl.DataType]] = {
@@ -22,7 +21,8 @@ COLUMNS: dict[str, type[pl.DataType]] = {
 }
 # Further columns have users' names after these. A label is a column that the protocol does not know.
 COUNT, LEVEL, LABEL = "count ", "level ", "label "
-_OFTEN = 0.1  # of a column's cells
+# For `blanks.py`: a measure's unexplained cells, those summed over, and the outcomes as written.
+BLANK, UNKNOWN, SHOWN = "blank ", "unknown ", "shown "
 _IDENTIFYING = ("subject", "session", "trial", "phase_trial")
 
 
@@ -44,6 +44,12 @@ def one_of(names: Sequence[str], kind: str, recode: Mapping[str, str], text: str
     if name := cells.match_name(text, bare):
         return bare[name]
     close = difflib.get_close_matches(text.casefold(), names, 1) or ["NAME"]
+    if cells.passes(cells.number, text) and all(" " in name for name in bare.values()) and bare:
+        raise _UnknownNameError(
+            f"`{text}` is no {kind} of this protocol",
+            f"It has: {', '.join(names)}. If the column is in other units, convert it, or say what each "
+            f'number means, as in --recode "{kind}:{text}={names[-1]}".',
+        )
     raise _UnknownNameError(
         f"`{text}` is no {kind} of this protocol",
         f"It has: {', '.join(names)}. Correct the cell, or say what it means with "
@@ -61,7 +67,8 @@ class Parser:
         self.only_latency = roles.isdisjoint(["outcome", *vocabulary.outcomes])
         self.recoded: dict[str, dict[str, str]] = {}  # for each role, from a cell's text to its meaning
         self.met_a_blank = False
-        if {"outcome", "phase_trial", "duration"} <= roles:  # one of our own tables
+        self.is_own = {"outcome", "phase_trial", "duration"} <= roles  # a table that a run wrote
+        if self.is_own:
             self.blank = blank or ("unscored" if vocabulary.may_go_unscored else "missing")
 
     def recode(self, recode: Mapping[str, str], parts: list[Part], notes: list[str]) -> None:
@@ -74,24 +81,9 @@ class Parser:
             fields.append(Field(role, column.header, texts, reads, takes, bool(names), role in _IDENTIFYING))
         self.recoded = translations(recode, fields, notes)
 
-    def refuse_tallies(self, body: Sheet, parts: list[Part]) -> None:
-        """A column with many empty cells and no 0 may have been filled in only where something happened."""
-        for role, column in first_columns(parts).items():
-            is_answered = self.blank == "missing" or (self.blank and role in self.scoring)
-            if role not in (*self.vocabulary.counts, *self.vocabulary.outcomes) or is_answered:
-                continue
-            indices = {part.columns[role].index for part in parts if role in part.columns}
-            codes = np.column_stack([body.column(index) for index in sorted(indices)])
-            is_zero = body.holding(codes, lambda text: cells.passes(_count, text) and _count(text) == 0)
-            recoded = self.recoded.get(role, {})
-            if (codes == 0).mean() >= _OFTEN and not (
-                is_zero.any() or "" in recoded or "0" in recoded.values()
-            ):
-                raise body.error(
-                    int(body.numbers[(codes == 0).any(axis=1)][0]),
-                    f"`{column.header}` has no 0, so its empty cells could be 0s or lost measurements",
-                    f'Say which with --recode "{role}:=0" or --blank missing.',
-                )
+    def has_answered(self, role: str) -> bool:
+        """Whether `--blank`, or the table's being a run's own, says what this role's empty cells mean."""
+        return self.is_own or self.blank == "missing" or bool(self.blank and role in self.scoring)
 
     def _reads(self, role: str, unit: float, text: str) -> bool:
         return not self._is_blank(role, text) and cells.passes(self._reader(role, unit)[2], text)
@@ -122,12 +114,25 @@ class Parser:
         except ValueError as error:
             cause, remedy = error.args
             if role not in _IDENTIFYING and not isinstance(error, _UnknownNameError):
-                remedy += f' If it is a code, say what it means, as in --recode "{text}=missing".'
+                remedy += self._remedy_for_code(role, text)
             raise ValueError(cause, remedy) from None
+
+    def _remedy_for_code(self, role: str, text: str) -> str:
+        """A code more often stands for a result than for a lost measurement, so that comes first."""
+        words, lost = self.vocabulary, f'--recode "{text}=missing"'
+        if role == "latency" and words.outcomes:
+            outcome = "unscored" if words.may_go_unscored else words.outcomes[-1]
+            meant = f'an outcome, such as no response in time, name that, as in --recode "{text}={outcome}"'
+        elif role in (*words.outcomes, *words.counts):
+            meant = f'a number, give that, as in --recode "{text}=0" or --recode "{text}=1"'
+        else:
+            return f" If it is a code, say what it means, as in {lost}."
+        return f" If it stands for {meant}. Only for a lost measurement, write {lost}."
 
     def trials(self, part: Part) -> pl.DataFrame:
         rows, found = part.rows, {"row": pl.Series(part.rows.numbers, dtype=pl.Int32)}
         allowed, lost = np.full(len(rows), self.any_outcome), np.zeros(len(rows), bool)
+        valueless, is_recoded = {}, {}
         for role, column in part.columns.items():
             name, kind, reader = self._reader(role, column.unit)
             cell = partial(self._cell, role, column.unit, reader)
@@ -138,14 +143,23 @@ class Parser:
                 )
             if name == "outcomes":
                 allowed &= values.fill_null(self.any_outcome).to_numpy()
+                found[SHOWN + role] = values
             else:
                 found[name] = values
+            if role in (*self.scoring, *self.vocabulary.counts):
+                valueless[role] = values.is_null().to_numpy().copy()
+                is_recoded[role] = rows.holding(
+                    rows.column(column.index), self.recoded.get(role, {}).__contains__
+                )
             # A code that stands for no value of its column stands for an outcome, or for a lost measurement.
             for text, meaning in self.recoded.get(role, {}).items():
                 if not self._reads(role, column.unit, meaning):
                     coded = rows.holding(rows.column(column.index), text.__eq__)
                     if bit := self._outcome_meant(meaning):
                         allowed[coded] &= bit
+                        valueless[role][coded] = False
+                        if role == "outcome":
+                            found[SHOWN + role] = found[SHOWN + role].scatter(np.flatnonzero(coded), bit)
                     elif role in self.scoring:
                         lost |= coded
         if not allowed.all():
@@ -157,6 +171,15 @@ class Parser:
         empty = unsaid & found["latency"].is_null().to_numpy() if "latency" in found else unsaid
         if empty.any():
             allowed[empty] = self._meaning_of_empty(part, int(rows.numbers[empty.argmax()]))
+        possible = allowed if self.vocabulary.may_go_unscored else allowed & ~1
+        is_settled = (possible & (possible - 1) == 0) & (allowed != self.any_outcome)  # one bit is left
+        for role, unknown in valueless.items():
+            if role == "latency":
+                unknown &= ~(empty & is_settled)
+            elif role in self.scoring:
+                unknown &= ~is_settled
+            found[UNKNOWN + role] = pl.Series(unknown)
+            found[BLANK + role] = pl.Series(unknown & ~is_recoded[role])
         found["outcomes"] = pl.Series(allowed).replace(self.any_outcome, None)
         for column in self.labels:
             found[LABEL + column.header] = rows.read(column.index, lambda text: text or None, pl.Categorical)

@@ -51,18 +51,29 @@ class Hints:
     vocabulary: Vocabulary
     cells_are: str | None  # of a wide table, or of a column of 0s and 1s headed `outcome`
     recode: Mapping[str, str]
+    blank: str | None  # what the user says that an empty cell means
+
+    def entry(self, column: Column, text: str) -> str | None:
+        """The key of `recode` that speaks of a cell."""
+        roles = [column.role] if column.role else ["outcome", "latency"]
+        if column.role in (None, "outcome"):
+            roles.append(self.cells_are or "")
+        return entry_for(
+            text, self.recode, [column.header, *roles], text in self.vocabulary.names(column.role)
+        )
 
     def meaning(self, column: Column, text: str) -> str:
         """A cell as the user would have it read; empty if it says nothing."""
-        roles = [column.role] if column.role else ["outcome", "latency", self.cells_are or ""]
-        key = entry_for(text, self.recode, [column.header, *roles])
+        key = self.entry(column, text)
         text = text if key is None else self.recode[key]
         nothing = cells.is_blank(text) if key is None else cells.means_missing(text)
         return "" if nothing and text not in self.vocabulary.names(column.role) else text
 
 
-def parts_of(sheet: Sheet, headed: Headers, hints: Hints, notes: list[str]) -> tuple[Sheet, list[Part]]:
-    """The rows that are data, and their trials."""
+def parts_of(
+    sheet: Sheet, headed: Headers, hints: Hints, notes: list[str]
+) -> tuple[Sheet, list[Part], int | None]:
+    """The rows that are data, their trials, and the first row that ends in unexplained empty cells."""
     body = _data_rows(headed, notes)
     if not len(body):
         raise sheet.error(headed.header.number, "there are no data under this header", "Add a row per trial.")
@@ -71,26 +82,35 @@ def parts_of(sheet: Sheet, headed: Headers, hints: Hints, notes: list[str]) -> t
         role = _role_of_cells(body, [columns["outcome"]], hints, "outcome")
         columns[role] = columns.pop("outcome")
     if not headed.per_trial:
-        return body, [Part(body, columns)]
+        return body, [Part(body, columns)], None
     _refuse_stray_columns(sheet, headed, body)
     # Beside a column per trial, a column such as `latency` is the subject's mean or total.
     words = hints.vocabulary
     describing = ("subject", "phase", "session", "trial_type", *words.levels, *words.others)
     shared = {role: column for role, column in columns.items() if role in describing}
     last = _last_trials(headed, body, hints, notes)
-    return body, [
+    parts = [
         Part(body.take(trial <= last), shared | own, trial)
         for trial, own in _by_trial(sheet, headed, body, hints).items()
         if trial <= last.max()
     ]
+    final = headed.per_trial[-1]
+    is_recoded = body.holding(body.column(final.index), lambda text: hints.entry(final, text) is not None)
+    short_rows = body.numbers[(last < (final.trial or 0)) & ~is_recoded].tolist()
+    return body, parts, short_rows[0] if short_rows else None
 
 
 def _last_trials(headed: Headers, body: Sheet, hints: Hints, notes: list[str]) -> Ints:
-    """Each row's last trial in a wide table. Empty cells at a row's end are trials that were never run."""
+    """Each row's last trial in a wide table. Empty cells at its end were never run, unless they have a meaning."""
+    written = np.column_stack([body.column(column.index) for column in headed.per_trial]).any(axis=1)
     last = np.full(len(body), -1)
     for column in headed.per_trial:
         filled = body.holding(body.column(column.index), partial(hints.meaning, column))
         last = np.maximum(last, np.where(filled, column.trial or 0, -1))
+    if hints.blank not in (None, "missing"):
+        last[:] = headed.per_trial[-1].trial or 0
+    for number in body.numbers[~written & (last >= 0)].tolist():
+        notes.append(f"Row {number} has only empty cells, and was read as a subject's trials.")
     if last.max() < 0:
         raise body.error(body.row(0).number, "every trial's cell is empty", "Fill in the trials.")
     for number, trial in zip(body.numbers.tolist(), last.tolist(), strict=True):
@@ -149,12 +169,16 @@ def _data_rows(headed: Headers, notes: list[str]) -> Sheet:
         names = np.where((own := body.column(subject.index)) > 0, own, names)
     like_header = body.holding(body.codes[body.starts + last], lambda text: cells.plain(text) == header[-1])
     kept, summaries = np.ones(len(body), bool), _summaries(headed, names)
+    # In a wide table a name alone may be a subject that never responded, if it is formed like the others.
+    forms = {_form(body.texts[code]) for code in np.unique(names[first != last]).tolist() if headed.per_trial}
     for at in np.flatnonzero(like_header | summaries | (first == last)).tolist():
         row, name, alone = body.row(at), body.texts[names[at]], first[at] == last[at]
         if _words(row) == header:  # files joined end to end
             notes.append(f"Row {row.number} repeats the header, and was left out.")
         elif summaries[at] or (alone and name.startswith("#")):
             notes.append(f"Row {row.number} (`{name}`) is not a subject, and was left out.")
+        elif alone and subject and first[at] == subject.index and _form(name) in forms:
+            continue
         elif alone and first[at] not in measured:
             notes.append(f"Row {row.number} (`{name}`) holds no data, and was left out.")
         else:
@@ -168,6 +192,11 @@ def _data_rows(headed: Headers, notes: list[str]) -> Sheet:
             "Otherwise give the extra column a header.",
         )
     return body.take(kept)
+
+
+def _form(name: str) -> str:
+    """`R12` and `Rat3` are both letters and then digits."""
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", name))
 
 
 def _words(row: Row) -> list[str]:

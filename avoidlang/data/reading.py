@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import polars as pl
+import polars.selectors as cs
 
 from avoidlang.data import cells
+from avoidlang.data.blanks import describe_lost, refuse_unexplained
 from avoidlang.data.errors import FitError
 from avoidlang.data.headers import TIMES, Column, Headers, Vocabulary, find_headers
-from avoidlang.data.parsing import Parser
+from avoidlang.data.parsing import BLANK, SHOWN, UNKNOWN, Parser
 from avoidlang.data.parts import Hints, Part, first_columns, parts_of
 from avoidlang.data.sheet import Sheet
 from avoidlang.data.subjects import Subject, gather
@@ -53,8 +55,10 @@ def read_trials(sheets: Sequence[Sheet], vocabulary: Vocabulary, reading: Readin
         *vocabulary.counts,
     )
     cells_are = reading.cells and _option("--cells", reading.cells, measures)
+    blank = reading.blank and _option("--blank", reading.blank, (*vocabulary.outcomes, "unscored", "missing"))
     about_rows: list[str] = []
-    body, parts = parts_of(sheet, headed, Hints(vocabulary, cells_are, reading.recode), about_rows)
+    hints = Hints(vocabulary, cells_are, reading.recode, blank or None)
+    body, parts, short_row = parts_of(sheet, headed, hints, about_rows)
     columns, labels = first_columns(parts), _unused_columns(headed, body, parts)
     roles = frozenset(columns)
     if not roles.intersection(measures):
@@ -64,11 +68,15 @@ def read_trials(sheets: Sequence[Sheet], vocabulary: Vocabulary, reading: Readin
             "no column holds an outcome, a latency or a count that the protocol knows",
             f'Say what a column holds, as in --column WHAT="{example}". WHAT can be: {", ".join(measures)}.',
         )
-    blank = reading.blank and _option("--blank", reading.blank, (*vocabulary.outcomes, "unscored", "missing"))
+    if headed.per_trial and len(body) > 1 and roles.isdisjoint(["subject", "session", "phase"]):
+        raise sheet.error(
+            headed.header.number,
+            "no column says whose trials each row holds",
+            "Add a column headed `subject`, or name the one that you have with --column subject=HEADER.",
+        )
     parser = Parser(vocabulary, roles, labels, blank)
     notes = list(_idle_options(reading, sheet, headed, columns, cells_are))
     parser.recode(reading.recode, parts, notes)
-    parser.refuse_tallies(body, parts)
     trials = pl.concat(map(parser.trials, parts), how="diagonal")
     if blank and not parser.met_a_blank:
         notes.append(f"--blank {reading.blank} had no effect: no trial lacks both an outcome and a latency.")
@@ -79,6 +87,9 @@ def read_trials(sheets: Sequence[Sheet], vocabulary: Vocabulary, reading: Readin
     notes += _describe(columns, vocabulary)
     notes += _left_out(sheets, sheet, headed, labels)
     trials, subjects = gather(sheet, trials, roles, vocabulary, notes)
+    refuse_unexplained(sheet, trials, columns, parser, short_row)
+    notes += describe_lost(trials, columns)
+    trials = trials.drop(cs.starts_with(BLANK, UNKNOWN, SHOWN))
     headers = {role: column.header for role, column in columns.items()}
     return Data(sheet, trials, subjects, roles, notes + about_rows, headers)
 

@@ -21,12 +21,21 @@ class Field:
     identifies: bool  # subjects, sessions or trials, whose numbers only look like codes
 
 
-def entry_for(text: str, recode: Mapping[str, str], column_names: Iterable[str]) -> str | None:
-    """The key of `recode` that speaks of this cell. One that names the cell's column comes first."""
+def entry_for(
+    text: str, recode: Mapping[str, str], column_names: Iterable[str], is_a_name: bool
+) -> str | None:
+    """The key of `recode` that speaks of this cell. One that names the cell's column comes first.
+
+    An empty word speaks of every cell that says nothing, unless that cell's text `is_a_name`.
+    """
     names = {cells.squashed(name) for name in column_names} - {""}
     scoped = {key.partition(":")[2]: key for key in recode if ":" in key and _scope(key) in names}
-    word = cells.match_name(text, scoped)
-    return cells.match_name(text, recode) if word is None else scoped[word]
+    for spelling in (text, "") if cells.is_blank(text) and not is_a_name else (text,):
+        if (word := cells.match_name(spelling, scoped)) is not None:
+            return scoped[word]
+        if (key := cells.match_name(spelling, recode)) is not None:
+            return key
+    return None
 
 
 def _scope(key: str) -> str:
@@ -40,7 +49,8 @@ def translations(
     found: dict[str, dict[str, list[str]]] = {key: defaultdict(list) for key in recode}
     for field in fields:
         for text in field.texts:
-            if (key := entry_for(text, recode, (field.role, field.header))) is not None:
+            key = entry_for(text, recode, (field.role, field.header), field.reads(text))
+            if key is not None:
                 found[key][field.role].append(text)
     meanings: dict[str, dict[str, str]] = {field.role: {} for field in fields}
     for key, meaning in recode.items():
@@ -65,7 +75,7 @@ def _choose(
         if not field.takes(meaning):
             continue
         is_a_value = any(map(field.reads, texts))
-        if cells.match_name(texts[0], [key]) is None:  # the key names this column
+        if key and cells.match_name(texts[0], [key]) is None:  # the key names this column
             chosen.append(field)
         elif not field.identifies and not (is_a_value and is_a_name and not field.holds_names):
             chosen.append(field)

@@ -104,13 +104,63 @@ def test_options_say_what_columns_and_words_mean(read):
 
 
 def test_a_wide_table_keeps_gaps_and_drops_trials_never_run(read):
-    trials = read("dog,1,2,3\nA,0,,1\nB,1,NA,\n", cells="avoided").trials
+    trials = read("dog,1,2,3\nA,0,,1\nB,1,NA,\n", cells="avoided", blank="missing").trials
     assert trials.select("subject", "outcomes").rows() == [
         ("A", FAILURE | UNSCORED),
         ("A", None),
         ("A", AVOIDANCE),
         ("B", AVOIDANCE),
     ]
+
+
+def column_of(header, *subjects):
+    rows = (f"{name},{n},{cell}\n" for name, own in enumerate(subjects) for n, cell in enumerate(own, 1))
+    return f"rat,trial,{header}\n" + "".join(rows)
+
+
+@pytest.mark.parametrize(
+    ("header", "role", "written", "unwritten"),
+    [
+        ("avoided", "avoidance", 1, "0"),
+        ("shock", "shock", 2, "0"),
+        ("outcome", "outcome", "avoidance", "failure"),
+    ],
+)
+@pytest.mark.parametrize("layout", ["often", "in one subject", "never written"])
+def test_cells_that_could_be_the_unwritten_value_are_asked_about(
+    read, header, role, written, unwritten, layout
+):
+    def table(*gaps):
+        full = [written, unwritten] * 30
+        subjects = {
+            "often": [[gap, written, unwritten] for gap in gaps],
+            "in one subject": [full, [*gaps, *[written] * 9]],
+            "never written": [[*gaps, *[written] * 60]],
+        }
+        return column_of(header, *subjects[layout])
+
+    content = table("", "-", ".", "NA", "NaN")
+    with pytest.raises(FitError, match=f'--recode "{role}:={unwritten}".* or --blank missing'):
+        read(content)
+    assert read(content, recode={f"{role}:": unwritten}).trials.equals(read(table(*[unwritten] * 5)).trials)
+    for answer in ({"blank": "missing"}, {"recode": {f"{role}:": "missing"}}):
+        assert f"summed over: 5 under `{header}`." in " ".join(read(content, **answer).notes)
+
+
+def test_a_rare_gap_and_one_that_its_row_settles_are_not_asked_about(read):
+    assert "summed over: 1 under" in " ".join(read(column_of("avoided", [0, 1] * 9 + ["-"])).notes)
+    assert len(read("rat,outcome,latency\n1,failure,-\n1,avoidance,3\n").trials) == 2
+    assert len(read("rat,avoidance,failure\n1,,1\n1,1,\n").trials) == 2
+
+
+@pytest.mark.parametrize("answer", [{"blank": "failure"}, {"recode": {"latency:": "failure"}}])
+def test_a_wide_table_s_last_empty_cells_mean_what_the_others_do(read, answer):
+    wide = "rat,RT 1,RT 2,RT 3\n0,2.5,-,\n1,,,\n2,3,4,\nRat 1 was slow\n"
+    with pytest.raises(FitError, match=r"--blank failure.* or --blank missing"):
+        read(wide)
+    long = column_of("latency", [2.5, "", ""], ["", "", ""], [3, 4, ""])
+    assert flat(read(wide, **answer)) == flat(read(long, blank="failure"))
+    assert len(read(wide, blank="missing").trials) == 3
 
 
 def test_each_group_may_have_its_own_rat_1(read):
@@ -150,6 +200,11 @@ def test_each_group_may_have_its_own_rat_1(read):
             2,
             "what subject `A` lacks",
         ),
+        ("avoided_1,avoided_2,avoided_3\n0,1,1\n0,0,1\n", 1, "Add a column headed `subject`"),
+        ("rat,session,avoided\n1,26.01.2024,1\n", 2, "order of their dates"),
+        ("rat,dose,avoided\n1,1500,1\n", 2, "other units"),
+        ("rat,latency\n1,>10\n", 2, 'as in --recode ">10=failure". Only for a lost'),
+        ("rat,avoided\n1,+\n", 2, '--recode "+=1". Only for a lost'),
         ("subject,trial,avoided\n", 1, "no data"),
         ("1,1,0\n1,2,1\n", 1, "header"),
     ],
@@ -368,7 +423,7 @@ def test_every_unused_column_is_named_and_kept(read, content, options, unused):
         ("Pilot\n\n007,0,1,2\n" + CLEAN, {}, "above the header: rows 1, 3."),
         (CLEAN.replace("\n7,1", "\n" + CLEAN.split()[0] + "\n7,1"), {}, "Row 4 repeats the header"),
         ("rat,w,avoided_1,avoided_2\n1,5,0,1\n2,6,,\n", {}, "Row 3 holds no trial"),
-        ("rat,RT 1,RT 2\n1,5,4\n2,6,\n", {"blank": "failure"}, "Row 3 ends at trial 1"),
+        ("rat,RT 1,RT 2\n1,5,4\n2,6,\n", {"blank": "missing"}, "Row 3 ends at trial 1"),
         (workbook("Pilot", "Rats"), {"sheet": "Rats"}, "and not `Sheet`, `Pilot`."),
         (CLEAN, {"recode": {"E": "failure"}}, "--recode E=failure had no effect"),
         (CLEAN, {"recode": {"7": "8"}}, '--recode "subject:7=8"'),

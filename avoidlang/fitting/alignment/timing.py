@@ -48,6 +48,11 @@ def in_steps(sheet: Sheet, session: pl.DataFrame, step: float) -> list[Timed]:
         if kind == "response":
             own = max(math.ceil(min(time, end) - SLACK), 1)
             if own == responded:
+                twins = rows.filter(pl.col("row") != row, kind=kind, code=code, time=time)
+                if len(twins):
+                    raise sheet.error(
+                        row, f"this row repeats row {twins['row'][0]}", "Delete one of the two."
+                    )
                 raise sheet.error(
                     row, "this is the second response in one step", "Shorten the protocol's `step`."
                 )

@@ -166,7 +166,9 @@ class _Profile:
                 f"{space.free[partner].name} makes up for a change in it: fix one of the two."
             )
         elif all(open_):
-            caution = f"The data cannot identify {free.name}: every value fits about as well."
+            caution = (
+                f"The data cannot identify {free.name}: every value within its limits fits about as well."
+            )
         elif any(open_):
             bound = f"at most {upper:.3g}" if open_[0] else f"at least {lower:.3g}"
             caution = f"The data limit {free.name} on one side only: it is {bound}."
