@@ -71,8 +71,15 @@ def test_whatever_fixes_the_history_gives_the_whole_record_s_likelihood(warned, 
         (lambda events: events.with_columns(session=2), "--absent skipped"),
         (
             lambda events: pl.concat([events, events.filter(EVENT == "response")[:1]]),
+            "this row repeats row",
+        ),
+        (
+            lambda events: pl.concat(
+                [events, events.filter(EVENT == "response")[:1].with_columns(pl.col("time_s") - 0.01)]
+            ),
             "second response in one step",
         ),
+        (lambda events: events.with_columns(pl.when(EVENT != "response").then("subject")), "has no subject"),
     ],
 )
 def test_what_the_protocol_cannot_give_or_supply_is_refused(warned, change, words):
