@@ -10,8 +10,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
+from avoidlang.engine.first_run import cores
 from avoidlang.engine.plugins import is_plugin, plugin_digest
-from avoidlang.engine.simulation import WAKE_SECONDS, cores
+from avoidlang.engine.simulation import WAKE_SECONDS
 from avoidlang.loading.protocols import load_text
 from avoidlang.protocol.learners import Model, find_model, known_models
 from avoidlang.protocol.model import Protocol

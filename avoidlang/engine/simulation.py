@@ -1,7 +1,6 @@
 """Running a protocol's subjects in batches, on threads. The results do not depend on how they are split."""
 
 import math
-import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
@@ -16,6 +15,7 @@ from avoidlang.compiler.program import compile_protocol
 from avoidlang.engine import events, world
 from avoidlang.engine.chance import subject_keys
 from avoidlang.engine.faults import explain_fault
+from avoidlang.engine.first_run import cores
 from avoidlang.engine.numbers import Numbers, bind
 from avoidlang.engine.workspace import Array, Room, Tape, Workspace
 from avoidlang.engine.yoking import masters_tape
@@ -198,7 +198,3 @@ def _result(future: Future[T]) -> T:
     while not wait([future], WAKE_SECONDS).done:
         pass
     return future.result()
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from avoidlang.analysis.workers import map_on_workers
 from avoidlang.data.errors import FitError
-from avoidlang.engine.simulation import cores
+from avoidlang.engine.first_run import cores
 from avoidlang.fitting.candidates import Candidate
 from avoidlang.fitting.estimation.estimate import Estimate, estimate
 from avoidlang.fitting.filter.observations import Observations

@@ -17,7 +17,7 @@ from avoidlang.data.reading import Reading
 from avoidlang.data.sheet import Sheet
 from avoidlang.data.subjects import Subject
 from avoidlang.engine import events
-from avoidlang.engine.simulation import cores
+from avoidlang.engine.first_run import cores
 from avoidlang.engine.workspace import Array
 from avoidlang.fitting.alignment import coverage as covering
 from avoidlang.fitting.alignment.aligner import Aligned, Aligner

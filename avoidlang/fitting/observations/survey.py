@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from avoidlang.compiler.program import compile_protocol
-from avoidlang.engine.simulation import cores
+from avoidlang.engine.first_run import cores
 from avoidlang.fitting.candidates import Candidate
 from avoidlang.fitting.filter.filter_state import DISAGREES
 from avoidlang.fitting.filter.observations import Observations, tolerance
