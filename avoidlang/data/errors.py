@@ -20,5 +20,9 @@ class FitError(InputError):
             cause = f"{file}: {cause}"
         super().__init__(Diagnostic(cause, span, remedy))
 
+    def under(self, whom: str) -> "FitError":
+        cause, remedy, file, row, text = self._given
+        return FitError(f"for {whom}, {cause}", remedy, file, row, text)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self._given

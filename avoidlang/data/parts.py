@@ -7,17 +7,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from avoidlang.arrays import Ints
 from avoidlang.data import cells
 from avoidlang.data.errors import FitError
 from avoidlang.data.headers import TIMES, Column, Headers, Vocabulary
 from avoidlang.data.recoding import entry_for
-from avoidlang.data.sheet import Codes, Row, Sheet
+from avoidlang.data.sheet import Row, Sheet
+from avoidlang.data.summaries import summary_rows
 
-_SUMMARY = re.compile(r"(grand|group)?(mean|average|avg|median|total|sum|sd|stdev|sem|count|percent)s?")
-_INITIALS = ("sd", "sem")  # also a strain of rat, and people's initials
 _MOSTLY = 0.9  # of the cells, so that a few slips do not hide what a column is
 _MOST_CODES = 3  # whole numbers this few may be codes for outcomes
 
@@ -168,7 +166,7 @@ def _data_rows(headed: Headers, notes: list[str]) -> Sheet:
     if subject := headed.columns.get("subject"):
         names = np.where((own := body.column(subject.index)) > 0, own, names)
     like_header = body.holding(body.codes[body.starts + last], lambda text: cells.plain(text) == header[-1])
-    kept, summaries = np.ones(len(body), bool), _summaries(headed, names)
+    kept, summaries = np.ones(len(body), bool), summary_rows(headed, names)
     # In a wide table a name alone may be a subject that never responded, if it is formed like the others.
     forms = {_form(body.texts[code]) for code in np.unique(names[first != last]).tolist() if headed.per_trial}
     for at in np.flatnonzero(like_header | summaries | (first == last)).tolist():
@@ -201,26 +199,6 @@ def _form(name: str) -> str:
 
 def _words(row: Row) -> list[str]:
     return [cells.plain(cell) for cell in row.cells if cell]
-
-
-def _summaries(headed: Headers, names: Codes) -> NDArray[np.bool_]:
-    """The rows of means and the like. SD and SEM are summaries only in the company of another."""
-    body = headed.body
-    named = body.holding(names, lambda name: name[0].isalpha() and _SUMMARY.fullmatch(cells.squashed(name)))
-    initials = named & body.holding(names, lambda name: cells.squashed(name) in _INITIALS)
-    numbered = np.zeros(len(body), bool)
-    if trial := headed.columns.get("trial") or headed.columns.get("phase_trial"):
-        numbered = body.holding(body.column(trial.index), partial(cells.passes, cells.ordinal))
-    summaries = named & ~initials
-    any_means, means_by_trial = summaries.any(), (summaries & numbered).any()
-    for at in np.flatnonzero(initials).tolist():
-        if numbered[at]:
-            summaries[at] = means_by_trial
-        elif cells.squashed(body.texts[names[at]]) == "sd":
-            summaries[at] = at > 0 and summaries[at - 1]
-        else:
-            summaries[at] = any_means
-    return summaries
 
 
 def _refuse_units(headed: Headers) -> None:

@@ -8,8 +8,10 @@ import polars.selectors as cs
 
 from avoidlang.data import cells
 from avoidlang.data.headers import Vocabulary
+from avoidlang.data.order import refuse_hidden_places, refuse_reordered_phases
 from avoidlang.data.parsing import LABEL, LEVEL
 from avoidlang.data.sheet import Sheet
+from avoidlang.syntax.diagnostics import listing
 
 NUMBER = pl.coalesce("trial", "phase_trial")
 PLACE = ["phase", "session", "trial", "phase_trial"]
@@ -30,44 +32,22 @@ def gather(
 ) -> tuple[pl.DataFrame, list[Subject]]:
     """The trials, each with its subject and its number, and those subjects."""
     trials = _fill_down(sheet, trials, [role for role in ("phase", "session", "subject") if role in roles])
-    if trials.select(NUMBER).item(0, 0) is None:
-        _refuse_hidden_places(sheet, trials)
+    numbered = trials.select(NUMBER).item(0, 0) is not None
+    if not numbered:
+        refuse_hidden_places(sheet, trials)
         notes.append("No column numbers the trials, so they are taken in the order of the rows.")
         trials = trials.with_columns(trial=pl.int_range(1, pl.len() + 1).over("subject", "phase", "session"))
     # Hashes take far less memory than rows, and two that are equal by chance only cost a closer look.
     if trials.select("subject", *PLACE).hash_rows().n_unique() < len(trials):
         trials = _part_namesakes(trials, vocabulary, notes)
         _refuse_repeats(sheet, trials, "subject" in roles)
+    if "phase" in roles:
+        refuse_reordered_phases(sheet, trials, vocabulary.phases, numbered)
     trials = _fill_levels(trials, vocabulary)
     subjects = _subjects(trials)
     _refuse_respellings(sheet, trials, subjects)
     _refuse_strays(sheet, trials, subjects)
     return trials, subjects
-
-
-def _refuse_hidden_places(sheet: Sheet, trials: pl.DataFrame) -> None:
-    """With no trial numbers, nothing else would show that the rows are of several subjects, or out of order."""
-    for name in (name for name in trials.columns if name.startswith(LABEL)):
-        text = pl.col(name).cast(pl.String)
-        numbers, kinds, runs = text.cast(pl.Int64, strict=False), text.n_unique(), text.rle_id().n_unique()
-        found = trials.group_by("subject", "phase", "session", maintain_order=True).agg(
-            pl.first("row"),
-            parts=(kinds > 1) & (kinds == runs) & (text.unique_counts().min() >= _FEWEST_OF_A_SUBJECT),
-            orders=(kinds == pl.len())
-            & (numbers.max() - numbers.min() < 2 * pl.len())
-            & (numbers.diff() < 0).any(),
-        )
-        for row, parts in (
-            found.filter(pl.col("parts") | pl.col("orders")).select("row", "parts").head(1).rows()
-        ):
-            header = name.removeprefix(LABEL)
-            does, role = (
-                ("tell subjects or sessions apart", "subject") if parts else ("number the trials", "trial")
-            )
-            remedy = f'If so, say so, as in --column {role}="{header}". If not, add --ignore "{header}".'
-            raise sheet.error(
-                row, f"no column was read as the trial's number, and `{header}` may {does}", remedy
-            )
 
 
 def _fill_down(sheet: Sheet, trials: pl.DataFrame, roles: list[str]) -> pl.DataFrame:
@@ -113,9 +93,12 @@ def _part_namesakes(trials: pl.DataFrame, vocabulary: Vocabulary, notes: list[st
 def _refuse_repeats(sheet: Sheet, trials: pl.DataFrame, has_subjects: bool) -> None:
     firsts = trials.select("row", "subject", NUMBER, first=pl.first("row").over("subject", *PLACE))
     for row, name, number, first in firsts.filter(pl.col("row") != pl.col("first")).head(1).rows():
+        pair = trials.filter(pl.col("row").is_in([row, first])).select(cs.starts_with(LABEL))
+        differing = [f"`{own.name.removeprefix(LABEL)}`" for own in pair if own.n_unique() > 1]
         raise sheet.error(
             row,
-            f"trial {number}{f' of subject {name}' * has_subjects} is also in row {first}",
+            f"trial {number}{f' of subject {name}' * has_subjects} is also in row {first}"
+            + (f", with another {listing(differing)}" if differing else ""),
             "Delete one of the rows. If they belong to different subjects, sessions or phases, "
             "say which column tells them apart, as in "
             f"--column {'session' if has_subjects else 'subject'}=HEADER.",

@@ -23,6 +23,7 @@ from avoidlang.fitting.likelihood import Impossible
 from avoidlang.fitting.observations.evidence import Evidence, step_of
 from avoidlang.fitting.observations.preparation import read_evidence
 from avoidlang.fitting.observations.refusals import explain
+from avoidlang.fitting.observations.time_outs import censored_rows
 from avoidlang.fitting.units import Effort, fit_units
 from avoidlang.forks import require_working_polars
 from avoidlang.loading.protocols import Overrides, with_design
@@ -225,11 +226,13 @@ def fit(
     reading = Reading(columns or {}, cells, recode or {}, sheet, phase, blank, absent, tuple(listed(ignore)))
     evidence, reading = read_evidence(first, sheets, reading, jobs)
     contenders = [(first, evidence)]
-    contenders += [
-        (other, read_evidence(other, sheets, reading, jobs, evidence.set_aside)[0]) for other in others
-    ]
-    for other, own in contenders[1:]:
+    for other in others:
+        try:
+            own = read_evidence(other, sheets, reading, jobs, evidence.set_aside)[0]
+        except FitError as error:
+            raise error.under(f"the rival {other.label}") from None
         _require_same_data(first, evidence, other, own)
+        contenders.append((other, own))
     found, ruled_out = [], []
     for contender, own in contenders:
         names, units = split(contender, own, listed(by))
@@ -273,6 +276,15 @@ def _require_same_data(first: Candidate, ours: Evidence, other: Candidate, their
             f"{other.label} reads other columns of the data than {first.label}, or times them to another step, "
             "so their likelihoods cannot be compared",
             "Give the protocols the same step, outcomes and counts, or fit a file of outcomes alone.",
+        )
+    if "latency" in ours.roles and (
+        censored_rows(first.protocol, ours) != censored_rows(other.protocol, theirs)
+    ):
+        raise FitError(
+            f"{other.label} and {first.label} time trials out at different limits, so one has fewer latencies to "
+            "explain, and their likelihoods cannot be compared",
+            "Give the protocols the same limits, or compare them on outcomes alone: leave out the latencies "
+            "with --ignore.",
         )
     if (ours.charged or theirs.charged) and _differ_in_procedure(first.protocol, other.protocol):
         raise FitError(

@@ -243,7 +243,7 @@ HEAD = "subject,phase,trial,outcome,latency\n1,baseline,1,failure,12\n"
             "row 3: under the protocol, subject 1 has no trial 101",
         ),
         ("shuttle_box", HEAD + "1,prevention,1,avoidance,2", "row 3: trial 1 of phase `prevention`"),
-        ("shuttle_box", "subject,phase,trial,outcome\n1,test,1,NA", "row 2: nothing is measured"),
+        ("shuttle_box", "subject,phase,trial,outcome\n1,test,1,NA", "row 2: the cells of `outcome`"),
         ("shuttle_box", "subject,trial,outcome\n1,1,failure", "row 2: nothing says which phase"),
         (
             "shuttle_box",

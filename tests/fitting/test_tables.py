@@ -355,3 +355,18 @@ def test_a_group_that_is_spelled_in_two_ways_is_asked_about():
     data = bandit_data(6).with_columns(sex=pl.col("subject").replace_strict({1: "F", 2: "f", 3: "M"}))
     with pytest.raises(InputError, match="`f` may be the `F`"):
         avoidlang.fit(BANDIT, data, free=RATE, by="sex")
+
+
+def test_protocols_are_not_compared_on_latencies_that_only_one_censors(tmp_path):
+    text = (CASES / "shuttle.yaml").read_text()
+    (tmp_path / "brief.yaml").write_text(text.replace("15 s: score failure", "2 s: score failure"))
+    latencies = [3.2, 21.4, 30, 16.1, 8.8]
+    data = pl.DataFrame(
+        {"trial": range(1, 6), "latency": latencies, "avoidance": [1, 0, 0, 0, 1]}, strict=False
+    )
+    options = {"free": "actor_rate", "against": str(tmp_path / "brief.yaml"), "absent": "skipped"}
+    with pytest.raises(InputError, match="time trials out at different limits"):
+        avoidlang.fit(CASES / "shuttle.yaml", data, **options)
+    escapes = data.with_columns(outcome=pl.Series(["avoidance", "escape", "failure", "escape", "avoidance"]))
+    with pytest.raises(InputError, match="row 3: for the rival .*brief"):
+        avoidlang.fit(CASES / "shuttle.yaml", escapes, **options)

@@ -139,6 +139,16 @@ def censor(protocol: Protocol, evidence: Evidence) -> Evidence:
     return replace(evidence, animals=animals, notes=[*evidence.notes, *dict.fromkeys(notes)])
 
 
+def censored_rows(protocol: Protocol, evidence: Evidence) -> dict[str, list[tuple[int, int]]]:
+    """Each subject's rows whose latency says only that a limit was passed, with that limit."""
+    found = {}
+    for animal in evidence.animals:
+        latency, limit = animal.observed["latency"], animal.observed["limit"]
+        rows = (latency >= 0) & (limit >= 0) & (latency > limit - tolerance(step_of(protocol, animal.cell)))
+        found[animal.name] = list(zip(animal.lines[rows].tolist(), limit[rows].tolist(), strict=True))
+    return found
+
+
 def _limits(protocol: Protocol, animal: Observations) -> Array:
     """A row that two timers may have scored has no one limit: its latency has to say which it was."""
     least, most = (np.full(len(animal.observed), end) for end in (np.inf, -np.inf))

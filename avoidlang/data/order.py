@@ -1,0 +1,121 @@
+"""Signs that trials were run in another order than the one in which they would be fitted."""
+
+import re
+
+import polars as pl
+
+from avoidlang.data import cells
+from avoidlang.data.parsing import LABEL
+from avoidlang.data.sheet import Sheet
+
+_FEWEST_OF_A_STRETCH = 5  # trials
+_CLOCK = re.compile(
+    r"(trial|start|cue|stim|stimulus)?(time|timestamp|clock|onset|start)(time)?(s|ms|sec|min)?"
+)
+_CALENDAR = re.compile(r"(test|run|session|training)?(day|date)(time|no|number)?")
+_TIME_OF_DAY, _YEAR_FIRST = r"\d:\d\d", r"^\d{4}[-/.]\d"
+_OTHER_ORDER = (
+    "If it ran them in that order, the protocol must say so: fit each order with a protocol of its own, "
+    "or make the conditions levels of one phase with `for each`."
+)
+
+
+def refuse_hidden_places(sheet: Sheet, trials: pl.DataFrame) -> None:
+    """With no trial numbers, nothing else would show that the rows are of several subjects, or out of order."""
+    for name in _labels(trials):
+        header, text = name.removeprefix(LABEL), pl.col(name).cast(pl.String)
+        numbers, kinds, runs = text.cast(pl.Int64, strict=False), text.n_unique(), text.rle_id().n_unique()
+        is_clock = _is_named(header, _CLOCK, _CALENDAR) or _all_match(trials, name, _TIME_OF_DAY, _YEAR_FIRST)
+        timed = trials.with_columns(time=_in_time(trials, name) if is_clock else pl.lit(0))
+        found = timed.group_by("subject", "phase", "session", maintain_order=True).agg(
+            pl.first("row"),
+            parts=(kinds > 1) & (kinds == runs) & (text.unique_counts().min() >= _FEWEST_OF_A_STRETCH),
+            orders=(kinds == pl.len())
+            & (numbers.max() - numbers.min() < 2 * pl.len())
+            & (numbers.diff() < 0).any(),
+            goes_back=(pl.col("time").drop_nulls().diff() < 0).any(),
+        )
+        suspect = found.filter(pl.any_horizontal("parts", "orders", "goes_back"))
+        for row, parts, orders in suspect.select("row", "parts", "orders").head(1).rows():
+            if parts:
+                does, remedy = "tell subjects or sessions apart", f'say so, as in --column subject="{header}"'
+            elif orders:
+                does, remedy = "number the trials", f'say so, as in --column trial="{header}"'
+            else:
+                does, remedy = (
+                    "give another order than the rows'",
+                    "sort the rows by it, or number the trials",
+                )
+            raise sheet.error(
+                row,
+                f"no column was read as the trial's number, and `{header}` may {does}",
+                f'If so, {remedy}. If not, add --ignore "{header}".',
+            )
+
+
+def refuse_reordered_phases(
+    sheet: Sheet, trials: pl.DataFrame, phases: tuple[str, ...], numbered: bool
+) -> None:
+    """Phases are fitted in the protocol's order, whatever the rows' is."""
+    place = pl.col("phase").cast(pl.String).cast(pl.Enum(phases)).to_physical().cast(pl.Int64)
+    trials = trials.with_columns(place=place)
+    if not numbered or _orders_differ(trials):
+        late = trials.with_columns(before=pl.col("phase").shift().over("subject")).filter(
+            (pl.col("place").diff() < 0).over("subject")
+        )
+        for row, subject, phase, before in late.select("row", "subject", "phase", "before").head(1).rows():
+            cause = f"subject {subject} has phase `{phase}` after `{before}`, but the protocol runs it first"
+            raise sheet.error(row, cause, f"{_OTHER_ORDER} If not, put the rows in the protocol's order.")
+    for name in _labels(trials):
+        header = name.removeprefix(LABEL)
+        if _all_match(trials, name, _YEAR_FIRST) or (
+            _is_named(header, _CALENDAR) and _all_match(trials, name, r"^\D*\d+$")
+        ):
+            _refuse_earlier_dates(sheet, trials.with_columns(time=_in_time(trials, name)), header)
+
+
+def _orders_differ(trials: pl.DataFrame) -> bool:
+    """Numbered rows may be sorted in any way. But no sorting gives subjects whole phases in different orders."""
+    place = pl.col("place")
+    found = trials.group_by("subject").agg(
+        order=place.unique(maintain_order=True),
+        whole=(place.n_unique() == place.rle_id().n_unique())
+        & (place.unique_counts().min() >= _FEWEST_OF_A_STRETCH),
+    )
+    orders = {tuple(order) for order in found["order"].to_list() if len(order) > 1}
+    in_order = [order == tuple(sorted(order)) for order in orders]
+    return found["whole"].all() and any(in_order) and not all(in_order)
+
+
+def _refuse_earlier_dates(sheet: Sheet, trials: pl.DataFrame, header: str) -> None:
+    spans = (
+        trials.group_by("subject", "place")
+        .agg(pl.min("row"), pl.first("phase"), start=pl.min("time"), end=pl.max("time"))
+        .sort("place")
+        .with_columns(pl.col("phase", "start").shift().over("subject").name.suffix("_before"))
+    )
+    early = spans.filter(pl.col("end") < pl.col("start_before")).sort("row")
+    for row, subject, phase, before in early.select("row", "subject", "phase", "phase_before").head(1).rows():
+        cause = f"by `{header}`, subject {subject} had phase `{phase}` before `{before}`, unlike the protocol"
+        raise sheet.error(row, cause, f'{_OTHER_ORDER} If not, add --ignore "{header}".')
+
+
+def _labels(trials: pl.DataFrame) -> list[str]:
+    return [name for name in trials.columns if name.startswith(LABEL)]
+
+
+def _is_named(header: str, *patterns: re.Pattern[str]) -> bool:
+    return any(pattern.fullmatch(cells.squashed(header)) for pattern in patterns)
+
+
+def _all_match(trials: pl.DataFrame, name: str, *patterns: str) -> bool:
+    return trials[name].cast(pl.String).str.contains("|".join(patterns)).all()
+
+
+def _in_time(trials: pl.DataFrame, name: str) -> pl.Series:
+    """Numbers that rise with a column of times or dates. Padded digits make `9:05` sort before `10:00`."""
+    text = trials[name].cast(pl.String)
+    numbers = text.str.replace(",", ".").cast(pl.Float64, strict=False)
+    if numbers.null_count() == text.null_count():
+        return numbers
+    return text.str.replace_all(r"(^|\D)(\d)\b", "${1}0${2}").rank("dense").cast(pl.Float64)
