@@ -27,16 +27,13 @@ def summary_rows(headed: Headers, names: Codes) -> NDArray[np.bool_]:
     return summaries
 
 
-def _is_summary_name(name: str) -> bool:
-    if not name[0].isalpha():
-        return False
-    return bool(_SUMMARY.fullmatch(cells.squashed(name)) or _SURE_WORDS & set(cells.plain(name).split("_")))
-
-
 def _named_as_summaries(headed: Headers, names: Codes) -> NDArray[np.bool_]:
     """SD and SEM are summaries only in the company of another."""
     body = headed.body
-    named = body.holding(names, _is_summary_name)
+    named = body.holding(names, lambda name: name[0].isalpha() and _SUMMARY.fullmatch(cells.squashed(name)))
+    if subject := headed.columns.get("subject"):  # in another column, `total_loss` may well be a phase
+        own = body.column(subject.index)
+        named |= body.holding(own, lambda name: _SURE_WORDS & set(cells.plain(name).split("_")))
     initials = named & body.holding(names, lambda name: cells.squashed(name) in _INITIALS)
     numbered = np.zeros(len(body), bool)
     if trial := headed.columns.get("trial") or headed.columns.get("phase_trial"):

@@ -368,5 +368,5 @@ def test_protocols_are_not_compared_on_latencies_that_only_one_censors(tmp_path)
     with pytest.raises(InputError, match="time trials out at different limits"):
         avoidlang.fit(CASES / "shuttle.yaml", data, **options)
     escapes = data.with_columns(outcome=pl.Series(["avoidance", "escape", "failure", "escape", "avoidance"]))
-    with pytest.raises(InputError, match="row 3: for the rival .*brief"):
+    with pytest.raises(InputError, match=r"row 3: for the rival .*brief"):
         avoidlang.fit(CASES / "shuttle.yaml", escapes, **options)
