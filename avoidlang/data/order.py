@@ -14,6 +14,7 @@ _CLOCK = re.compile(
 )
 _CALENDAR = re.compile(r"(test|run|session|training)?(day|date)(time|no|number)?")
 _TIME_OF_DAY, _YEAR_FIRST = r"\d:\d\d", r"^\d{4}[-/.]\d"
+_YEAR_LAST = r"^([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4}|[0-9]{2})\b"
 _OTHER_ORDER = (
     "If it ran them in that order, the protocol must say so: fit each order with a protocol of its own, "
     "or make the conditions levels of one phase with `for each`."
@@ -53,25 +54,40 @@ def refuse_hidden_places(sheet: Sheet, trials: pl.DataFrame) -> None:
             )
 
 
-def refuse_reordered_phases(
-    sheet: Sheet, trials: pl.DataFrame, phases: tuple[str, ...], numbered: bool
-) -> None:
-    """Phases are fitted in the protocol's order, whatever the rows' is."""
+def refuse_other_orders(sheet: Sheet, trials: pl.DataFrame, phases: tuple[str, ...], numbered: bool) -> None:
+    """Phases are fitted in the protocol's order and sessions in that of their numbers, whatever the rows' is."""
     place = pl.col("phase").cast(pl.String).cast(pl.Enum(phases)).to_physical().cast(pl.Int64)
-    trials = trials.with_columns(place=place)
-    if not numbered or _orders_differ(trials):
+    trials = trials.with_columns(place=place.fill_null(0))
+    if trials["place"].n_unique() > 1 and (not numbered or _orders_differ(trials)):
         late = trials.with_columns(before=pl.col("phase").shift().over("subject")).filter(
             (pl.col("place").diff() < 0).over("subject")
         )
         for row, subject, phase, before in late.select("row", "subject", "phase", "before").head(1).rows():
             cause = f"subject {subject} has phase `{phase}` after `{before}`, but the protocol runs it first"
             raise sheet.error(row, cause, f"{_OTHER_ORDER} If not, put the rows in the protocol's order.")
+    if not numbered:
+        _refuse_newest_first(sheet, trials)
     for name in _labels(trials):
-        header = name.removeprefix(LABEL)
-        if _all_match(trials, name, _YEAR_FIRST) or (
-            _is_named(header, _CALENDAR) and _all_match(trials, name, r"^\D*\d+$")
-        ):
-            _refuse_earlier_dates(sheet, trials.with_columns(time=_in_time(trials, name)), header)
+        # Where 01/02 could be in January or February, only what is out of order either way counts.
+        found = [_earlier_date(trials.with_columns(time=time)) for time in _calendars(trials, name)]
+        if found and all(found) and (first := found[0]):
+            header, (row, subject, later, earlier) = name.removeprefix(LABEL), first
+            remedy = (
+                _OTHER_ORDER if later.startswith("phase") else "If so, number the sessions in that order."
+            )
+            cause = f"by `{header}`, subject {subject} had {later} before {earlier}"
+            raise sheet.error(row, cause, f'{remedy} If not, add --ignore "{header}".')
+
+
+def _refuse_newest_first(sheet: Sheet, trials: pl.DataFrame) -> None:
+    change = pl.col("session").diff()
+    backwards = ((change <= 0).all() & (change < 0)).over("subject", "place")
+    for row in trials.filter(backwards)["row"].head(1):
+        raise sheet.error(
+            row,
+            "the sessions run from the last to the first, so the trials, which have no numbers, may do so too",
+            "Number the trials, or put the rows in the order in which they were run.",
+        )
 
 
 def _orders_differ(trials: pl.DataFrame) -> bool:
@@ -87,17 +103,35 @@ def _orders_differ(trials: pl.DataFrame) -> bool:
     return found["whole"].all() and any(in_order) and not all(in_order)
 
 
-def _refuse_earlier_dates(sheet: Sheet, trials: pl.DataFrame, header: str) -> None:
-    spans = (
-        trials.group_by("subject", "place")
-        .agg(pl.min("row"), pl.first("phase"), start=pl.min("time"), end=pl.max("time"))
-        .sort("place")
-        .with_columns(pl.col("phase", "start").shift().over("subject").name.suffix("_before"))
-    )
-    early = spans.filter(pl.col("end") < pl.col("start_before")).sort("row")
-    for row, subject, phase, before in early.select("row", "subject", "phase", "phase_before").head(1).rows():
-        cause = f"by `{header}`, subject {subject} had phase `{phase}` before `{before}`, unlike the protocol"
-        raise sheet.error(row, cause, f'{_OTHER_ORDER} If not, add --ignore "{header}".')
+def _earlier_date(trials: pl.DataFrame) -> tuple[int, str, str, str] | None:
+    """A phase or a session that was over before the one before it began: its row, its subject, and the two."""
+    for within, order, label in (
+        (["subject"], "place", pl.format("phase `{}`", "phase")),
+        (["subject", "place"], "session", pl.format("session {}", "session")),
+    ):
+        spans = (
+            trials.group_by(*within, order)
+            .agg(pl.min("row"), pl.first("phase"), start=pl.min("time"), end=pl.max("time"))
+            .with_columns(label=label)
+            .sort(order)
+            .with_columns(pl.col("label", "start").shift().over(within).name.suffix("_before"))
+        )
+        early = spans.filter(pl.col("end") < pl.col("start_before")).sort("row")
+        for row, subject, later, earlier in early.select("row", "subject", "label", "label_before").rows():
+            return row, subject, later, earlier
+    return None
+
+
+def _calendars(trials: pl.DataFrame, name: str) -> list[pl.Series]:
+    """Each way in which a column may be read as days."""
+    is_numbered = _is_named(name.removeprefix(LABEL), _CALENDAR) and _all_match(trials, name, r"^\D*\d+$")
+    if is_numbered or _all_match(trials, name, _YEAR_FIRST):
+        return [_in_time(trials, name)]
+    if not _all_match(trials, name, _YEAR_LAST):
+        return []
+    text = trials[name].cast(pl.String)
+    one, two, year = (text.str.extract(_YEAR_LAST, group).cast(pl.Int64) for group in (1, 2, 3))
+    return [(year * 13 + month) * 32 + day for day, month in ((one, two), (two, one)) if (month <= 12).all()]
 
 
 def _labels(trials: pl.DataFrame) -> list[str]:

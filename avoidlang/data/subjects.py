@@ -8,7 +8,7 @@ import polars.selectors as cs
 
 from avoidlang.data import cells
 from avoidlang.data.headers import Vocabulary
-from avoidlang.data.order import refuse_hidden_places, refuse_reordered_phases
+from avoidlang.data.order import refuse_hidden_places, refuse_other_orders
 from avoidlang.data.parsing import LABEL, LEVEL
 from avoidlang.data.sheet import Sheet
 from avoidlang.syntax.diagnostics import listing
@@ -41,8 +41,7 @@ def gather(
     if trials.select("subject", *PLACE).hash_rows().n_unique() < len(trials):
         trials = _part_namesakes(trials, vocabulary, notes)
         _refuse_repeats(sheet, trials, "subject" in roles)
-    if "phase" in roles:
-        refuse_reordered_phases(sheet, trials, vocabulary.phases, numbered)
+    refuse_other_orders(sheet, trials, vocabulary.phases, numbered)
     trials = _fill_levels(trials, vocabulary)
     subjects = _subjects(trials)
     _refuse_respellings(sheet, trials, subjects)
@@ -94,7 +93,7 @@ def _refuse_repeats(sheet: Sheet, trials: pl.DataFrame, has_subjects: bool) -> N
     firsts = trials.select("row", "subject", NUMBER, first=pl.first("row").over("subject", *PLACE))
     for row, name, number, first in firsts.filter(pl.col("row") != pl.col("first")).head(1).rows():
         pair = trials.filter(pl.col("row").is_in([row, first])).select(cs.starts_with(LABEL))
-        differing = [f"`{own.name.removeprefix(LABEL)}`" for own in pair if own.n_unique() > 1]
+        differing = [own.name.removeprefix(LABEL) for own in pair if own.n_unique() > 1]
         raise sheet.error(
             row,
             f"trial {number}{f' of subject {name}' * has_subjects} is also in row {first}"

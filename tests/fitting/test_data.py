@@ -605,3 +605,22 @@ def test_unnumbered_rows_are_held_to_a_column_of_times(read, clock):
     assert len(read(table.write_csv()).trials) == 12
     with pytest.raises(FitError, match="may give another order than the rows'"):
         read(table.sort("avoidance", maintain_order=True).write_csv())
+
+
+@pytest.mark.parametrize(
+    "dates", [("2024-01-30", "2024-02-01"), ("30/01/2024", "01/02/2024"), ("1/30/24", "2/1/24")]
+)
+def test_sessions_are_held_to_their_dates(read, dates):
+    table = "session,trial,avoided,date\n1,1,0,{}\n2,1,1,{}\n"
+    assert len(read(table.format(*dates)).trials) == 2
+    with pytest.raises(FitError, match="row 3: by `date`, subject 1 had session 2 before session 1"):
+        read(table.format(*reversed(dates)))
+
+
+def test_dates_that_are_in_order_when_read_one_way_are_accepted(read):
+    assert len(read("session,trial,avoided,date\n1,1,0,05/01/2024\n2,1,1,01/02/2024\n").trials) == 2
+
+
+def test_unnumbered_rows_with_the_newest_first_are_refused(read):
+    with pytest.raises(FitError, match="row 4: the sessions run from the last to the first"):
+        read("session,avoided\n2,1\n2,0\n1,1\n1,0\n")

@@ -20,6 +20,7 @@ from avoidlang.engine import events
 from avoidlang.engine.first_run import cores
 from avoidlang.engine.workspace import Array
 from avoidlang.fitting.alignment import coverage as covering
+from avoidlang.fitting.alignment import lapses
 from avoidlang.fitting.alignment.aligner import Aligned, Aligner
 from avoidlang.fitting.alignment.coverage import Sensation
 from avoidlang.fitting.alignment.listing import (
@@ -70,7 +71,8 @@ def from_events(candidate: Candidate, sheet: Sheet, reading: Reading, jobs: int 
         raise sheet.error(sheet.row(0).number, "there are no events under this header", "Add a row for each.")
     table = table.filter(pl.col("subject").is_in(events_in["subject"].unique().implode()))
     subjects = [own for _, own in table.group_by("subject", maintain_order=True)]
-    complete = partial(_complete, candidate, sheet, names, coverage, absence(reading) == "skipped")
+    delivered = frozenset(events_in.filter(kind="delivery")["code"])
+    complete = partial(_complete, candidate, sheet, names, coverage, delivered, absence(reading) == "skipped")
     with ThreadPoolExecutor(jobs or cores()) as pool:
         found = list(pool.map(complete, subjects))  # in order, so that the same mistake is always the first
     responses = (events_in["kind"] == "response").sum()
@@ -99,6 +101,7 @@ def _complete(
     sheet: Sheet,
     names: Names,
     coverage: Coverage,
+    delivered: frozenset[int],  # to any subject
     skips_absent: bool,
     table: pl.DataFrame,
 ) -> _Completed:
@@ -116,6 +119,7 @@ def _complete(
     own_kinds = set(
         table.filter(pl.col("phase").is_in(list(yokes_of(protocol, cell)))).select("kind", "code").rows()
     )
+    expected = delivered - set(table.filter(kind="delivery", value=0)["code"])
     table = table.filter(pl.col("kind") != "session", pl.col("value") != 0)
     sessions, slack = sessions_of(sheet, protocol, table, step), is_finely_timed(table, step)
     unlisted = partial(_unlisted, sheet, names, subject)
@@ -158,6 +162,15 @@ def _complete(
     for response in covering.available_responses(protocol, run.tape):
         if not coverage.lists("response", response):
             raise unlisted(("response", response), "they are up to the subject")
+    for code, places in lapses.lacking(expected, sessions) if aligner.drew else ():
+        freed, _ = list_marks(protocol, cell, *lapses.unlisting(code, sessions, coverage), skips_absent)
+        if lapse := lapses.first_lapse(Aligner(program, numbers, freed).align(ANY), code, places):
+            raise sheet.error(
+                sessions[lapse[0]].row,
+                f"this session of subject {subject.name} has no `delivery` of `{protocol.stimuli[code]}`, "
+                f"though a run with its responses gave {lapse[1]}",
+                "Add those events. If there truly were none, give the subject one such row with the `value` 0.",
+            )
 
     supplied, has_trials = unrecorded(run.tape), has_trials and events.TRIAL in run.tape["kind"]
     tape = _with_amounts(run.tape, sessions, coverage)

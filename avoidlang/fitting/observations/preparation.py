@@ -63,6 +63,11 @@ def _surveyed(
         notes.append(
             f"Not fitted{whose}, since a particle could match them only by luck: {listing(sorted(set_aside))}."
         )
+    if charged := any(own.charged and own.branched for own in found):
+        notes.append(
+            "The log-likelihood includes the chance of some recorded rewards or intervals, so compare it only "
+            "with those of other learners on this protocol and these data."
+        )
     unsaid = reduce(operator.or_, (own.unsaid for own in found))
     cautions = cautions_for(protocol, data, unsaid, set_aside)
     roles = evidence.roles - set_aside if len(open_) == len(animals) else evidence.roles
@@ -73,7 +78,7 @@ def _surveyed(
         notes,
         cautions,
         columns,
-        any(own.charged and own.branched for own in found),
+        charged,
         set_aside,
     )
 
