@@ -231,7 +231,7 @@ def test_a_rig_s_own_values_labels_and_other_events_change_nothing():
 def test_a_session_whose_pellets_were_not_logged_is_asked_about():
     changes = {"schedules.fr.counting.on press": "deliver food if chance(0.5)", "phases.training.sessions": 2}
     protocol, whole = avoidlang.load(CASES / "fr1.yaml", set=changes), pl.read_csv(CASES / "fr1_events.csv")
-    whole = whole.filter(EVENT != "reward", subject=whole["subject"][0])
+    whole = whole.filter(EVENT != "reward", subject=whole["subject"].mode()[0])
     second = whole.with_columns(session=pl.col("session") + 1)
     record = pl.concat([whole, second.filter(EVENT != "delivery")])
     with pytest.raises(InputError, match="has no `delivery` of `food`, though a run"):
