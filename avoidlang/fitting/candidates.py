@@ -163,11 +163,25 @@ def rival(first: Candidate, text: str, is_freed: bool, changes: Overrides) -> Ca
     swap = {"fit": "remove", MODEL: model.name} | dict.fromkeys(lacking, "remove")
     protocol = load_text(bundle(first.protocol, presets=False), first.protocol.name, swap)
     other = candidate(protocol, names or _same_free(first, protocol), text)
+    if model.name not in first.protocol.models:
+        _refuse_hidden_presets(other, model.name)
     if lacking:
         other = replace(
             other, notes=(*other.notes, f"{model.name} has no {listing(lacking, 'or')}, so runs without.")
         )
     return other
+
+
+def _refuse_hidden_presets(other: Candidate, model: str) -> None:
+    """A setting of `learner` outranks a preset, which would leave a value meant for the rival unused."""
+    protocol, free = other.protocol, {own.name for own in other.free}
+    for entry in protocol.document.section("learner").section("presets").section(model):
+        setting = entry.key.text
+        if f"learner.{setting}" in protocol.bindings.keys() - free:
+            raise FitError(
+                f"`learner.{setting}` applies to every learner, so the preset's `{setting}` for {model} is not used",
+                f"Move `{setting}` from `learner` to the first learner's own entry under `presets`.",
+            )
 
 
 def _same_free(first: Candidate, protocol: Protocol) -> Sequence[str]:

@@ -238,3 +238,12 @@ def test_a_session_whose_pellets_were_not_logged_is_asked_about():
         evidence(protocol, RATE, record)
     none = second.filter(EVENT == "delivery")[:1].with_columns(pl.col("value") * 0)
     assert len(evidence(protocol, RATE, pl.concat([none, record]))[1].animals) == 1
+
+
+def test_a_subject_s_sessions_with_no_pellets_count_together():
+    changes = {"schedules.fr.counting.on press": "deliver food if chance(0.5)", "phases.training.sessions": 4}
+    first = pl.read_csv(CASES / "fr1_events.csv").filter(EVENT != "reward", subject=1)  # 11 presses
+    fed = pl.concat(first.with_columns(session=number) for number in range(1, 5))
+    unfed = fed.filter(EVENT != "delivery").with_columns(pl.col("subject") + 1)
+    with pytest.raises(InputError, match=": subject 2 has no `delivery` of `food`"):
+        evidence(avoidlang.load(CASES / "fr1.yaml", set=changes), RATE, pl.concat([fed, unfed]))

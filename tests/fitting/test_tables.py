@@ -370,3 +370,30 @@ def test_protocols_are_not_compared_on_latencies_that_only_one_censors(tmp_path)
     escapes = data.with_columns(outcome=pl.Series(["avoidance", "escape", "failure", "escape", "avoidance"]))
     with pytest.raises(InputError, match=r"row 3: for the rival .*brief"):
         avoidlang.fit(CASES / "shuttle.yaml", escapes, **options)
+
+
+def test_a_rival_s_preset_is_used_or_refused():
+    changes = {"learner.presets": {"sarsa": {"temperature": 2}}, "learner.temperature": 1}
+    with pytest.raises(InputError, match="the preset's `temperature` for sarsa is not used"):
+        avoidlang.fit(BANDIT, bandit_data(0), free=RATE, against="sarsa", set=changes)
+    del changes["learner.temperature"]
+    found = avoidlang.fit(BANDIT, bandit_data(0), free=RATE, against="sarsa", set=changes)
+    alone = avoidlang.fit(
+        BANDIT, bandit_data(0), free=RATE, set={"learner.model": "sarsa", "learner.temperature": 2}
+    )
+    assert found.comparison.filter(learner="sarsa")["log_likelihood"].item() == alone.log_likelihood
+
+
+def test_unnumbered_rows_of_a_shuffled_mix_may_not_be_sorted_by_type(tmp_path):
+    (protocol := tmp_path / "mix.yaml").write_text("""
+avoidlang: 1
+responses: [press]
+trials:
+  plus: {cue: {on press: "score go, end", after 1 s: "score nogo, end"}}
+  minus: {cue: {on press: "score go, end", after 1 s: "score nogo, end"}}
+phases: {test: {run: "6 trials of plus and 6 trials of minus, shuffled"}}
+""")
+    data = pl.DataFrame({"trial_type": ["plus", "minus"] * 6, "go": [1, 0, 0] * 4})
+    assert len(evidence(avoidlang.load(protocol), ["actor_rate"], data)[1].animals) == 1
+    with pytest.raises(InputError, match="have no numbers and are sorted by type"):
+        evidence(avoidlang.load(protocol), ["actor_rate"], data.sort("trial_type"))

@@ -164,10 +164,12 @@ def _complete(
             raise unlisted(("response", response), "they are up to the subject")
     for code, places in lapses.lacking(expected, sessions) if aligner.drew else ():
         freed, _ = list_marks(protocol, cell, *lapses.unlisting(code, sessions, coverage), skips_absent)
-        if lapse := lapses.first_lapse(Aligner(program, numbers, freed).align(ANY), code, places):
+        free = Aligner(program, numbers, freed).align(ANY)
+        if lapse := lapses.first_lapse(free, code, places, len(sessions)):
+            whose = "" if len(places) == len(sessions) else "this session of "
             raise sheet.error(
                 sessions[lapse[0]].row,
-                f"this session of subject {subject.name} has no `delivery` of `{protocol.stimuli[code]}`, "
+                f"{whose}subject {subject.name} has no `delivery` of `{protocol.stimuli[code]}`, "
                 f"though a run with its responses gave {lapse[1]}",
                 "Add those events. If there truly were none, give the subject one such row with the `value` 0.",
             )

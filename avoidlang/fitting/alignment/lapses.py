@@ -32,9 +32,14 @@ def unlisting(code: int, sessions: list[Session], coverage: Coverage) -> tuple[l
     return kept, replace(coverage, recorded=recorded)
 
 
-def first_lapse(free: Aligned, code: int, places: list[int]) -> tuple[int, int] | None:
-    """A session in which the same responses earn many deliveries when chance is free, and how many."""
+def first_lapse(free: Aligned, code: int, places: list[int], sessions: int) -> tuple[int, int] | None:
+    """A session in which the same responses earn many deliveries when chance is free, and how many.
+
+    If every session lacks them, they count together.
+    """
     place_of = np.cumsum(free.tape["kind"] == events.SESSION) - 1
     given = place_of[(free.tape["kind"] == events.DELIVERY) & (free.tape["code"] == code)]
+    if len(places) == sessions and len(given) >= _TOO_MANY:
+        return 0, len(given)
     counts = ((place, int((given == place).sum())) for place in places)
     return next(((place, count) for place, count in counts if count >= _TOO_MANY), None)

@@ -33,6 +33,7 @@ from avoidlang.protocol.scope import Scope
 from avoidlang.syntax.diagnostics import listing
 
 _ABSENCES = ("skipped", "unrecorded")
+_LONG_RUN = 5  # trials of one type
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,8 @@ def from_trials(candidate: Candidate, data: Data, absent: str | None) -> Evidenc
         own = numbered.filter(pl.col("subject").is_in(list(subjects)))
         trials = _telling(locate(sheet, protocol, cell, own, notes).sort("subject", *PLACE))
         _refuse_yoked(sheet, protocol, cell, trials)
+        if data.roles.isdisjoint(["trial", "phase_trial"]) and trials["row"].is_unique().all():
+            _refuse_sorted_types(sheet, protocol, trials)
         lines, observed = trials["row"].to_numpy(), _observed(sheet, protocol, cell, trials)
         counts, end = _counts(protocol, trials), 0
         for size, name in trials["subject"].rle().struct.unnest().rows():
@@ -192,6 +195,32 @@ def _refuse_zeros(sheet: Sheet, protocol: Protocol, trials: pl.DataFrame) -> Non
             "a latency of 0 could be a response at once, or none",
             f"Say which, as in --recode latency:0={protocol.outcomes[-1]} or --recode latency:0=0.001.",
         )
+
+
+def _refuse_sorted_types(sheet: Sheet, protocol: Protocol, trials: pl.DataFrame) -> None:
+    """Rows with no numbers that always give a shuffled mix one type after another have been sorted."""
+    types = pl.col("trial_type").drop_nulls().cast(pl.String)
+    for number, phase in enumerate(protocol.phases):
+        blocks = [item.what for item in phase.run if isinstance(item.what, Block)]
+        if not all(block.order == "shuffled" and len(block.parts) > 1 for block in blocks):
+            continue
+        mixed = (
+            trials.filter(phase=number)
+            .group_by("subject", "session")
+            .agg(
+                pl.min("row"),
+                kinds=types.n_unique(),
+                runs=types.rle_id().n_unique(),
+                least=types.unique_counts().min(),
+            )
+            .filter(pl.col("kinds") > 1, pl.col("least") >= _LONG_RUN)
+        )
+        if len(mixed) and (mixed["kinds"] == mixed["runs"]).all():
+            raise sheet.error(
+                mixed["row"].sort()[0],
+                f"phase `{phase.name}` shuffles its trials, but these rows have no numbers and are sorted by type",
+                "Number the trials, or put the rows in the order in which they were run.",
+            )
 
 
 def _refuse_yoked(sheet: Sheet, protocol: Protocol, cell: Cell, trials: pl.DataFrame) -> None:
