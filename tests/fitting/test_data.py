@@ -4,50 +4,26 @@ import csv
 import io
 import json
 import random
-import statistics
 import zipfile
 from dataclasses import replace
 from itertools import product
 
 import openpyxl
 import pandas
-import polars as pl
 import pytest
+from fitting.sheets import AVOIDANCE, FAILURE, UNSCORED, WORDS, flat, reader
 
 from avoidlang.data.errors import FitError
-from avoidlang.data.formats import open_data, read_sheets
+from avoidlang.data.formats import open_data
 from avoidlang.data.headers import Vocabulary
 from avoidlang.data.parsing import LABEL
 from avoidlang.data.reading import Reading, read_trials
 
-WORDS = Vocabulary(
-    phases=("training", "test"),
-    trial_types=("warned",),
-    outcomes=("avoidance", "failure"),
-    counts=("shuttle", "shock"),
-    levels={"sex": ("male", "female"), "dose": ("1.5 mg/kg", "15 mg/kg")},
-)
-UNSCORED, AVOIDANCE, FAILURE = 1, 2, 4
+read = pytest.fixture(reader, name="read")
+
 TRIALS = [("007", 1, False, 12.0), ("007", 2, True, 3.5), ("7", 1, False, 12.0), ("7", 2, True, 1.25)]
 CLEAN = "subject,trial,avoidance,latency_s\n007,1,0,12\n007,2,1,3.5\n7,1,0,12\n7,2,1,1.25\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, words=WORDS, **options):
-        file = tmp_path / "data"
-        if isinstance(content, openpyxl.Workbook):
-            content.save(file)
-        else:
-            file.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_trials(read_sheets(file), words, Reading(**options))
-
-    return read
-
-
-def flat(data):
-    return data.trials.select("subject", "trial", pl.col("outcomes") == AVOIDANCE, "latency").rows()
 
 
 @pytest.mark.parametrize(
@@ -524,103 +500,3 @@ def test_what_is_read_does_not_depend_on_order_or_on_subjects_names(read, seed):
     assert len(expected[0]) == 9 * len(expected[1])
     shuffled = (chance.sample(each, len(each)) for each in (rows, headers, NAMES))
     assert contents(*shuffled) == expected
-
-
-WIDE_LATENCIES = [[12, 3.5, 8.25, 2, 1.5], [9, 12, 4.5, 2, 6], [12, 7, 1.25, 5, 3], [4, 3.5, 2, 6.5, 3]]
-
-
-def wide(rows):
-    return "subject,1,2,3,4,5\n" + "".join(f"{name},{','.join(map(str, row))}\n" for name, row in rows)
-
-
-@pytest.mark.parametrize(
-    ("name", "statistic"),
-    [
-        ("Mean (n=4)", statistics.mean),
-        ("Mittelwert", statistics.mean),
-        ("M", statistics.median),
-        ("Summe", sum),
-        ("Écart type", statistics.stdev),
-    ],
-)
-def test_a_row_that_holds_a_statistic_of_the_others_is_no_subject(read, name, statistic):
-    rats = list(zip(["Rex", "Bo", "Fido", "Tip"], WIDE_LATENCIES, strict=True))
-    summary = [round(statistic(column), 2) for column in zip(*WIDE_LATENCIES, strict=True)]
-    data = read(wide([*rats, (name, summary)]), cells="latency")
-    assert [subject.name for subject in data.subjects] == ["Rex", "Bo", "Fido", "Tip"]
-    assert f"Row 6 (`{name}`) is not a subject, and was left out." in data.notes
-
-
-@pytest.mark.parametrize(("name", "statistic"), [("Min", min), ("Max", max)])
-def test_an_extreme_is_a_summary_among_others_and_is_otherwise_asked_about(read, name, statistic):
-    rats = list(enumerate(WIDE_LATENCIES))
-    extreme = name, list(map(statistic, *WIDE_LATENCIES))
-    assert len(read(wide([*rats, ("Mean", [5] * 5), extreme]), cells="latency").subjects) == 4
-    with pytest.raises(FitError, match=f"row 6: `{name}` could be a subject, or a summary"):
-        read(wide([*rats, extreme]), cells="latency")
-
-
-def test_a_dog_may_be_called_max(read):
-    data = read(wide(zip(["Rex", "Min", "Mode", "Max"], WIDE_LATENCIES, strict=True)), cells="latency")
-    assert len(data.subjects) == 4
-
-
-def two_phases(orders):
-    rows = [
-        (subject, phase, trial, trial % 2, f"2024-03-{8 + 2 * day} {8 + trial}:05", day + 9)
-        for subject, order in enumerate(orders)
-        for day, phase in enumerate(order)
-        for trial in range(1, 7)
-    ]
-    return pl.DataFrame(rows, ["subject", "phase", "trial", "avoidance", "when", "Testday"], orient="row")
-
-
-PLANNED, SWAPPED = ("training", "test"), ("test", "training")
-
-
-@pytest.mark.parametrize(
-    ("orders", "kept", "words"),
-    [
-        ([SWAPPED, SWAPPED], [], "row 8: subject 0 has phase `training` after `test`"),
-        ([PLANNED, SWAPPED], ["trial"], "row 20: subject 1 has phase `training` after `test`"),
-        ([SWAPPED, SWAPPED], ["trial", "when"], "by `when`, subject 0 had phase `test` before"),
-        ([SWAPPED, SWAPPED], ["trial", "Testday"], "by `Testday`, subject 0 had phase `test` before"),
-    ],
-)
-def test_phases_that_were_run_in_another_order_are_refused(read, orders, kept, words):
-    with pytest.raises(FitError, match=words):
-        read(two_phases(orders).select("subject", "phase", "avoidance", *kept).write_csv())
-
-
-def test_numbered_rows_may_be_sorted_by_anything(read):
-    table = two_phases([PLANNED, PLANNED])
-    expected = sorted(flat(read(table.write_csv())))
-    for column, descending in product(table.columns, [False, True]):
-        assert sorted(flat(read(table.sort(column, descending=descending).write_csv()))) == expected
-
-
-@pytest.mark.parametrize("clock", [pl.col("when"), (pl.col("trial") * 30.5).alias("onset_s")])
-def test_unnumbered_rows_are_held_to_a_column_of_times(read, clock):
-    table = two_phases([PLANNED]).select("subject", "phase", "avoidance", clock)
-    assert len(read(table.write_csv()).trials) == 12
-    with pytest.raises(FitError, match="may give another order than the rows'"):
-        read(table.sort("avoidance", maintain_order=True).write_csv())
-
-
-@pytest.mark.parametrize(
-    "dates", [("2024-01-30", "2024-02-01"), ("30/01/2024", "01/02/2024"), ("1/30/24", "2/1/24")]
-)
-def test_sessions_are_held_to_their_dates(read, dates):
-    table = "session,trial,avoided,date\n1,1,0,{}\n2,1,1,{}\n"
-    assert len(read(table.format(*dates)).trials) == 2
-    with pytest.raises(FitError, match="row 3: by `date`, subject 1 had session 2 before session 1"):
-        read(table.format(*reversed(dates)))
-
-
-def test_dates_that_are_in_order_when_read_one_way_are_accepted(read):
-    assert len(read("session,trial,avoided,date\n1,1,0,05/01/2024\n2,1,1,01/02/2024\n").trials) == 2
-
-
-def test_unnumbered_rows_with_the_newest_first_are_refused(read):
-    with pytest.raises(FitError, match="row 4: the sessions run from the last to the first"):
-        read("session,avoided\n2,1\n2,0\n1,1\n1,0\n")
