@@ -15,6 +15,7 @@ _CLOCK = re.compile(
 _CALENDAR = re.compile(r"(test|run|session|training)?(day|date)(time|no|number)?")
 _TIME_OF_DAY, _YEAR_FIRST = r"\d:\d\d", r"^\d{4}[-/.]\d"
 _YEAR_LAST = r"^([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4}|[0-9]{2})\b"
+_RENUMBER = "If so, number the sessions in that order."
 _OTHER_ORDER = (
     "If it ran them in that order, the protocol must say so: fit each order with a protocol of its own, "
     "or make the conditions levels of one phase with `for each`."
@@ -71,12 +72,8 @@ def refuse_other_orders(sheet: Sheet, trials: pl.DataFrame, phases: tuple[str, .
         # Where 01/02 could be in January or February, only what is out of order either way counts.
         found = [_earlier_date(trials.with_columns(time=time)) for time in _calendars(trials, name)]
         if found and all(found) and (first := found[0]):
-            header, (row, subject, later, earlier) = name.removeprefix(LABEL), first
-            remedy = (
-                _OTHER_ORDER if later.startswith("phase") else "If so, number the sessions in that order."
-            )
-            cause = f"by `{header}`, subject {subject} had {later} before {earlier}"
-            raise sheet.error(row, cause, f'{remedy} If not, add --ignore "{header}".')
+            header, (row, cause, remedy) = name.removeprefix(LABEL), first
+            raise sheet.error(row, f"by `{header}`, {cause}", f'{remedy} If not, add --ignore "{header}".')
 
 
 def _refuse_newest_first(sheet: Sheet, trials: pl.DataFrame) -> None:
@@ -103,11 +100,11 @@ def _orders_differ(trials: pl.DataFrame) -> bool:
     return found["whole"].all() and any(in_order) and not all(in_order)
 
 
-def _earlier_date(trials: pl.DataFrame) -> tuple[int, str, str, str] | None:
-    """A phase or a session that was over before the one before it began: its row, its subject, and the two."""
-    for within, order, label in (
-        (["subject"], "place", pl.format("phase `{}`", "phase")),
-        (["subject", "place"], "session", pl.format("session {}", "session")),
+def _earlier_date(trials: pl.DataFrame) -> tuple[int, str, str] | None:
+    """A phase or a session that was over before the one before it began: its row, what happened, and the remedy."""
+    for within, order, label, remedy in (
+        (["subject"], "place", pl.format("phase `{}`", "phase"), _OTHER_ORDER),
+        (["subject", "place"], "session", pl.format("session {}", "session"), _RENUMBER),
     ):
         spans = (
             trials.group_by(*within, order)
@@ -118,7 +115,7 @@ def _earlier_date(trials: pl.DataFrame) -> tuple[int, str, str, str] | None:
         )
         early = spans.filter(pl.col("end") < pl.col("start_before")).sort("row")
         for row, subject, later, earlier in early.select("row", "subject", "label", "label_before").rows():
-            return row, subject, later, earlier
+            return row, f"subject {subject} had {later} before {earlier}", remedy
     return None
 
 
